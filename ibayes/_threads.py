@@ -3,8 +3,11 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from functools import cache
-from typing import TypeVar
+from typing import Any, TypeVar
+
+from threadpoolctl import ThreadpoolController
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -34,3 +37,13 @@ def thread_map(work: Callable[[Task], Result], tasks: Iterable[Task], n_threads:
     if count == 1 or len(tasks) < 2:
         return [work(task) for task in tasks]
     return list(_pool(count, os.getpid()).map(work, tasks))
+
+
+@cache
+def _native_pools() -> ThreadpoolController:
+    return ThreadpoolController()
+
+
+def one_blas_thread() -> AbstractContextManager[Any]:
+    """Hold BLAS to one thread: on small products its threads only compete with ours, and change the rounding."""
+    return _native_pools().limit(limits=1, user_api="blas")

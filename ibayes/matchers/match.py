@@ -1,0 +1,45 @@
+"""What a matcher reports about one image."""
+
+import math
+from dataclasses import dataclass
+
+from ibayes._types import Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Match:
+    """The posterior of the nodes in one image.
+
+    Attributes
+    ----------
+    node_ids : (n,) int
+        Stable for a node's life, and never reused.
+    points : (n, 2)
+        Posterior mean (x, y). When `found` is False, the best guess.
+    covariances : (n, 2, 2)
+        Posterior spread.
+    association : (n,)
+        Posterior probability that the node is seen on the object.
+    scale, angle : float
+        Pose against the first image. A positive angle, in radians, is anticlockwise on screen.
+    score : float
+        Higher when the object is more likely to be present.
+    found : bool
+        Whether the matcher takes the object to be present.
+    """
+
+    node_ids: Array
+    points: Array
+    covariances: Array
+    association: Array
+    scale: float
+    angle: float
+    score: float
+    found: bool
+
+    def __repr__(self) -> str:
+        verdict = "found" if self.found else "not found, best guess"
+        return (
+            f"Match({verdict}: score {self.score:.3g}, {int((self.association > 0.5).sum())} of "
+            f"{len(self.node_ids)} nodes seen, scale {self.scale:.2f}, angle {math.degrees(self.angle):.0f}°)"
+        )

@@ -1,0 +1,81 @@
+"""Pose: the scale, angle and shift that carry a reference shape into an image.
+
+Points are rows (x, y) with y down. A positive angle turns anticlockwise on screen.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ibayes._types import Array
+
+TINY = 1e-12
+
+
+def rotation(angle: ArrayLike) -> Array:
+    """Return R(angle) of (4.27), with shape (..., 2, 2) for angles of shape (...)."""
+    cos, sin = np.cos(angle), np.sin(angle)
+    return np.stack([cos, sin, -sin, cos], axis=-1).reshape(*np.shape(cos), 2, 2)
+
+
+def wrap_angle(angle: ArrayLike) -> Array:
+    """Return the same direction within [-pi, pi)."""
+    return (np.asarray(angle) + np.pi) % (2 * np.pi) - np.pi
+
+
+def scale_and_turn(points: Array, scale: ArrayLike, angle: ArrayLike) -> Array:
+    """Return s R(angle) x for shapes (..., n, 2) and poses (...)."""
+    return points @ (np.asarray(scale)[..., None, None] * rotation(-np.asarray(angle)))
+
+
+def centroid(points: Array, weights: Array | None = None) -> Array:
+    """Return the weighted midpoint (..., 2) of shapes (..., n, 2); the plain one where all weights are zero."""
+    if weights is None:
+        return points.mean(axis=-2)
+    weights = weights + TINY
+    return (weights[..., None, :] @ points)[..., 0, :] / weights.sum(axis=-1, keepdims=True)
+
+
+@dataclass(frozen=True)
+class Pose:
+    """The similarity transform x -> scale R(angle) x + shift."""
+
+    scale: float = 1.0
+    angle: float = 0.0
+    shift: tuple[float, float] = (0.0, 0.0)
+
+    @property
+    def matrix(self) -> Array:
+        """The linear part, scale R(angle)."""
+        return self.scale * rotation(self.angle)
+
+    def apply(self, points: Array) -> Array:
+        """Carry points (..., 2) from the reference frame into the image."""
+        return points @ self.matrix.T + self.shift
+
+    def undo(self, points: Array) -> Array:
+        """Carry points (..., 2) from the image back to the reference frame."""
+        return (points - self.shift) @ self.matrix / self.scale**2
+
+
+def fit_pose(source: Array, target: Array, weights: Array | None = None) -> Pose:
+    """Return the pose that carries `source` closest to `target` in weighted least squares (Procrustes).
+
+    Points that all coincide say nothing about scale or angle, and give a plain shift.
+
+    Examples
+    --------
+    >>> pose = fit_pose(np.array([[0.0, 0.0], [1.0, 0.0]]), np.array([[5.0, 5.0], [5.0, 3.0]]))
+    >>> round(pose.scale, 3), round(pose.angle, 3)
+    (2.0, 1.571)
+    """
+    weights = np.ones(len(source)) if weights is None else weights + TINY
+    source_centre, target_centre = centroid(source, weights), centroid(target, weights)
+    # With points as complex numbers x - iy, scaling and turning are one multiplication.
+    before, after = (source - source_centre) @ [1, -1j], (target - target_centre) @ [1, -1j]
+    spread, overlap = weights @ np.abs(before) ** 2, weights @ (after * before.conj())
+    factor = overlap / spread if min(spread, abs(overlap)) > TINY * weights.sum() else 1.0
+    scale, angle = float(abs(factor)), float(np.angle(factor))
+    x, y = target_centre - scale * rotation(angle) @ source_centre
+    return Pose(scale, angle, (float(x), float(y)))

@@ -1,0 +1,1 @@
+"""Files in and out: images, landmarks, folders of photos, saved work and result tables."""

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Generic, Self, TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ibayes._checks import check_range
 from ibayes._threads import one_blas_thread, thread_count
 from ibayes._types import Array, Seed
 from ibayes.io.archive import load_archive, save_archive
@@ -25,12 +26,6 @@ from ibayes.model.deformation import carry_points
 
 FEWEST_SHARED_NODES = 3
 TRANSFER_BATCH = 4096  # points at a time, which bounds the memory of carrying every pixel of a photo
-
-
-def check_range(name: str, value: float, lowest: float, highest: float) -> None:
-    """Refuse a setting outside its stated limits."""
-    if not lowest <= value <= highest:
-        raise ValueError(f"{name} must be between {lowest:g} and {highest:g}, not {value!r}")
 
 
 @dataclass(frozen=True, kw_only=True)

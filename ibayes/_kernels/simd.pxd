@@ -1,0 +1,52 @@
+"""Pieces for loops that the compiler vectorises.
+
+A `cdef cloned name(...) noexcept nogil` function returns nothing and is compiled once for each vector width.
+Cython's float literals are doubles, which halve a loop's speed: hence the casts.
+"""
+
+from libc.stdint cimport int32_t
+
+
+cdef extern from "simd.h" nogil:
+    ctypedef void cloned "IBAYES_CLONED void"
+    ctypedef float* floats_out "ibayes_floats_out"  # a pointer that overlaps no other argument
+    int32_t float_bits "ibayes_float_bits"(float value)
+    float bits_float "ibayes_bits_float"(int32_t bits)
+
+
+cdef inline float larger(float a, float b) noexcept nogil:
+    """The larger of the two, or b if a is NaN. Unlike fmaxf, this vectorises."""
+    return a if a > b else b
+
+
+cdef inline float smaller(float a, float b) noexcept nogil:
+    """The smaller of the two, or b if a is NaN."""
+    return a if a < b else b
+
+
+cdef inline float fast_exp(float x) noexcept nogil:
+    """exp(x) within a relative 4e-7, for x clamped to [-87, 88]; never zero, subnormal or infinite."""
+    x = smaller(larger(x, -87), 88)
+    # exp(x) = 2^n exp(r). Adding 1.5 * 2^23 rounds x / log(2) to n and leaves it in the lowest bits.
+    cdef float rounded = x * <float>1.44269504089 + <float>12582912
+    cdef float n = rounded - <float>12582912
+    cdef float r = (x - n * <float>0.693359375) + n * <float>2.12194440e-4
+    cdef float series = <float>0.00829031 * r + <float>0.04189793
+    series = series * r + <float>0.16667636
+    series = series * r + <float>0.49999149
+    series = series * r + <float>0.99999971
+    series = series * r + <float>1
+    return bits_float(<int32_t>(<unsigned int>float_bits(series) + (<unsigned int>float_bits(rounded) << 23)))
+
+
+cdef inline float fast_log(float x) noexcept nogil:
+    """log(x) within 3e-7 * max(1, |log(x)|), for finite x of at least 1.2e-38; zero gives about -88."""
+    # x = 2^n m with m in [sqrt(1/2), sqrt(2)), and log(m) = 2 atanh((m - 1) / (m + 1)).
+    cdef int32_t n = (float_bits(x) - 0x3F3504F3) >> 23
+    cdef float m = bits_float(float_bits(x) - n * 0x800000)
+    cdef float z = (m - <float>1) / (m + <float>1)
+    cdef float square = z * z
+    cdef float series = <float>0.29579949 * square + <float>0.39988781
+    series = series * square + <float>0.66666685
+    series = series * square + <float>2
+    return series * z + <float>n * <float>0.69314718056

@@ -1,0 +1,157 @@
+"""Similarity fields (2.5), (2.6) and mixture likelihood fields (4.20), (4.21), a tile of pixels at a time.
+
+A tile's jets are normalised into a buffer that stays in the cache, and every reference jet is compared with it
+there. So the responses are read once, and only the result is written.
+"""
+
+import numpy as np
+
+from libc.math cimport sqrtf
+
+from ibayes._kernels.simd cimport cloned, fast_exp, fast_log, floats_out, larger
+
+
+cdef enum:
+    LINE = 16  # floats in a cache line
+    BLOCK = 32  # pixels whose sums stay in registers
+    TILE = 128  # pixels that are normalised together
+    GROUP = 5  # the most jets that share one pass over a block
+
+
+cdef struct Source:
+    const float* responses  # (filters, pixels, real or imaginary)
+    Py_ssize_t n_filters, n_pixels, depth  # depth: real numbers in a jet
+    float floor
+
+
+cdef inline void split(const float* pairs, Py_ssize_t count, floats_out real, floats_out imag) noexcept nogil:
+    cdef Py_ssize_t x
+    for x in range(count):
+        real[x] = pairs[2 * x]
+        imag[x] = pairs[2 * x + 1]
+
+
+cdef cloned load_tile(const Source* source, Py_ssize_t start, Py_ssize_t count, floats_out tile) noexcept nogil:
+    """Fill `tile` (depth, TILE) with unit jets: real and imaginary parts, or amplitudes if there is no room."""
+    cdef float[TILE] scale
+    cdef const float* pairs
+    cdef Py_ssize_t k, x
+    for k in range(source.n_filters):
+        pairs = source.responses + 2 * (k * source.n_pixels + start)
+        if source.depth > source.n_filters:
+            split(pairs, count, tile + 2 * k * TILE, tile + (2 * k + 1) * TILE)
+        else:
+            for x in range(count):
+                tile[k * TILE + x] = sqrtf(pairs[2 * x] * pairs[2 * x] + pairs[2 * x + 1] * pairs[2 * x + 1])
+    for x in range(TILE):
+        scale[x] = 0
+    for k in range(source.depth):
+        for x in range(TILE):
+            scale[x] += tile[k * TILE + x] * tile[k * TILE + x]
+    for x in range(TILE):
+        scale[x] = <float>1 / sqrtf(scale[x]) if scale[x] > source.floor * source.floor else <float>0
+    for k in range(source.depth):
+        for x in range(TILE):
+            tile[k * TILE + x] *= scale[x]
+
+
+cdef inline void multiply_block(
+    const float* block, const float* jets, Py_ssize_t depth, Py_ssize_t n_jets, floats_out out, Py_ssize_t out_step
+) noexcept nogil:
+    """Inner products of a few jets with a block. `n_jets` is a constant at each call, so the sums get registers."""
+    cdef float[GROUP][BLOCK] sums
+    cdef Py_ssize_t j, k, x
+    for j in range(n_jets):
+        for x in range(BLOCK):
+            sums[j][x] = 0
+    for k in range(depth):
+        for x in range(BLOCK):
+            for j in range(n_jets):
+                sums[j][x] += jets[j * depth + k] * block[k * TILE + x]
+    for j in range(n_jets):
+        for x in range(BLOCK):
+            out[j * out_step + x] = sums[j][x]
+
+
+cdef cloned multiply(
+    const float* tile, const float* jets, Py_ssize_t depth, Py_ssize_t n_jets, float* out, Py_ssize_t out_step
+) noexcept nogil:
+    """out[j, :TILE] = jets[j] @ tile."""
+    cdef Py_ssize_t block, x, taken
+    while n_jets > 0:
+        taken = GROUP if n_jets >= GROUP else 3 if n_jets >= 3 else n_jets
+        for block in range(TILE // BLOCK):
+            x = block * BLOCK
+            if taken == GROUP:
+                multiply_block(tile + x, jets, depth, GROUP, out + x, out_step)
+            elif taken == 3:
+                multiply_block(tile + x, jets, depth, 3, out + x, out_step)
+            elif taken == 2:
+                multiply_block(tile + x, jets, depth, 2, out + x, out_step)
+            else:
+                multiply_block(tile + x, jets, depth, 1, out + x, out_step)
+        jets += taken * depth
+        out += taken * out_step
+        n_jets -= taken
+
+
+cdef cloned log_sum_exp(const float* terms, Py_ssize_t n_terms, Py_ssize_t count, floats_out out) noexcept nogil:
+    """out[x] = log(sum over j of exp(terms[j, x])), with the largest term taken out so that nothing overflows."""
+    cdef float[TILE] top, total
+    cdef Py_ssize_t j, x
+    for x in range(TILE):
+        top[x] = terms[x]
+        total[x] = 0
+    if n_terms == 1:
+        for x in range(count):
+            out[x] = top[x]
+        return
+    for j in range(1, n_terms):
+        for x in range(TILE):
+            top[x] = larger(terms[j * TILE + x], top[x])
+    for j in range(n_terms):
+        for x in range(TILE):
+            total[x] += fast_exp(terms[j * TILE + x] - top[x])
+    for x in range(count):
+        out[x] = top[x] + fast_log(total[x])
+
+
+def mixture_fields(
+    const float complex[:, ::1] responses not None, const float[:, ::1] jets not None,
+    const Py_ssize_t[::1] counts not None, float floor, float[:, ::1] out not None, Py_ssize_t first, Py_ssize_t last,
+):
+    """Fill out[i, first:last] with log(sum of exp(jet . unit jet of the pixel)) over node i's `counts[i]` jets.
+
+    `responses` is (filters, pixels). A row of `jets` holds a real and an imaginary part for each filter, or one
+    amplitude. With one jet a node, the result is the plain inner product. Pixels of norm below `floor` count as zero.
+    """
+    cdef Py_ssize_t n_nodes = counts.shape[0], depth = jets.shape[1], total = 0, most = 0, node
+    for node in range(n_nodes):
+        if not 0 < counts[node] <= jets.shape[0]:
+            raise ValueError("a count is out of range")
+        total += counts[node]
+        most = max(most, counts[node])
+    if (
+        total != jets.shape[0] or depth == 0 or depth not in (responses.shape[0], 2 * responses.shape[0])
+        or (out.shape[0], out.shape[1]) != (n_nodes, responses.shape[1]) or not 0 <= first <= last <= out.shape[1]
+    ):
+        raise ValueError("the jets, the counts or the output do not fit the responses")
+
+    cdef Source source = Source(<const float*>&responses[0, 0], responses.shape[0], responses.shape[1], depth, floor)
+    cdef float[::1] memory = np.zeros((depth + most) * TILE + LINE, np.float32)
+    cdef float* tile = &memory[0] + (-(<size_t>&memory[0] // sizeof(float))) % LINE
+    cdef float* terms = tile + depth * TILE
+    cdef Py_ssize_t start = first, count, jet
+    with nogil:
+        while start < last:
+            count = min(<Py_ssize_t>TILE, last - start)
+            load_tile(&source, start, count, tile)
+            if most == 1 and count == TILE:
+                multiply(tile, &jets[0, 0], depth, n_nodes, &out[0, start], source.n_pixels)
+            else:
+                jet = 0
+                for node in range(n_nodes):
+                    multiply(tile, &jets[jet, 0], depth, counts[node], terms, TILE)
+                    log_sum_exp(terms, counts[node], count, &out[node, start])
+                    jet += counts[node]
+            start += count

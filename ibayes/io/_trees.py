@@ -13,9 +13,10 @@ import numpy as np
 from ibayes._types import Array
 
 _ARRAY, _SCALAR = "$array", "$scalar"
+# What may stand for each plain type. Users give settings such as upright=1 or beta=20.
 _JSON_TYPES: dict[Any, tuple[type, ...]] = {
-    bool: (bool,),
-    int: (int,),
+    bool: (bool, int),
+    int: (int, bool),
     float: (float, int),
     str: (str,),
     types.NoneType: (types.NoneType,),
@@ -62,6 +63,8 @@ def rebuild(stored: Any, hint: Any, arrays: Mapping[str, Array], where: str) -> 
         return {key: rebuild(item, item_hint, arrays, f"{where}.{key}") for key, item in stored.items()}
     if isinstance(stored, list) and (origin in (list, Any) or (isinstance(origin, type) and issubclass(origin, tuple))):
         return _rebuild_sequence(stored, origin, arguments, arrays, where)
+    if origin is int and isinstance(stored, float) and stored.is_integer():
+        return int(stored)
     if origin is Any or (origin is Literal and stored in arguments) or type(stored) in _JSON_TYPES.get(origin, ()):
         return stored
     raise Mismatch(f"{where} has the wrong type")
@@ -84,6 +87,8 @@ def _look_up(stored: dict[str, Any], origin: Any, arrays: Mapping[str, Array], w
     array = arrays[name]
     if tag == _ARRAY and origin in (np.ndarray, Any):
         return array
+    if tag == _ARRAY and origin is tuple and array.ndim == 1:
+        return tuple(array)
     if tag == _SCALAR and array.ndim == 0 and (origin is Any or type(array.item()) in _JSON_TYPES.get(origin, ())):
         return array[()]
     raise Mismatch(f"{where} has the wrong type")

@@ -1,0 +1,43 @@
+"""The three kinds of control, in one look."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import ipywidgets as widgets
+
+
+def _look(label: str) -> dict[str, Any]:
+    return {"description": label, "style": {"description_width": "150px"}, "layout": {"width": "395px"}}
+
+
+def slider(
+    label: str, low: float, high: float, value: float, step: float | None = None, *, log: bool = False
+) -> widgets.ValueWidget:
+    """A slider that starts at ``value``; it gives whole numbers if all its arguments are ``int``.
+
+    With ``log``, equal distances are equal ratios, and ``step`` is in powers of ten.
+    """
+    if not low <= value <= high:
+        raise ValueError(f"{label}: the starting value {value} is outside [{low}, {high}]")
+    if log:
+        low, high = math.log10(low), math.log10(high)
+    elif all(isinstance(number, int) for number in (low, high, value, step or 1)):
+        return widgets.IntSlider(value=value, min=low, max=high, step=step or 1, **_look(label))
+    kind = widgets.FloatLogSlider if log else widgets.FloatSlider
+    step = step or (high - low) / 100
+    return kind(value=value, min=low, max=high, step=step, readout_format=".3~r", **_look(label))
+
+
+def choice(label: str, options: Iterable[Any] | Mapping[str, Any], value: Any = None) -> widgets.Dropdown:
+    """A menu of values, or of ``{text: value}``, that starts at ``value`` or else at the first."""
+    entries = list(options.items() if isinstance(options, Mapping) else options)
+    menu = widgets.Dropdown(options=entries, **_look(label))
+    if value is not None:
+        menu.value = value
+    return menu
+
+
+def toggle(label: str, value: bool = False) -> widgets.Checkbox:
+    """A tick box."""
+    return widgets.Checkbox(value=value, **_look(label))

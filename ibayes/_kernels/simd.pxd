@@ -12,6 +12,16 @@ cdef extern from "simd.h" nogil:
     ctypedef float* floats_out "ibayes_floats_out"  # a pointer that overlaps no other argument
     int32_t float_bits "ibayes_float_bits"(float value)
     float bits_float "ibayes_bits_float"(int32_t bits)
+    void prefetch_for_write "ibayes_prefetch_for_write"(const void* address)  # a hint; any address will do
+
+
+cdef enum:
+    LINE = 16  # floats in a cache line
+
+
+cdef inline float* aligned(float* memory) noexcept nogil:
+    """The first start of a cache line in `memory`, which needs LINE floats to spare."""
+    return memory + (-(<size_t>memory // sizeof(float))) % LINE
 
 
 cdef inline float larger(float a, float b) noexcept nogil:

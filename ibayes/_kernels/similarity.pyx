@@ -8,11 +8,10 @@ import numpy as np
 
 from libc.math cimport sqrtf
 
-from ibayes._kernels.simd cimport cloned, fast_exp, fast_log, floats_out, larger
+from ibayes._kernels.simd cimport LINE, aligned, cloned, fast_exp, fast_log, floats_out, larger
 
 
 cdef enum:
-    LINE = 16  # floats in a cache line
     BLOCK = 32  # pixels whose sums stay in registers
     TILE = 128  # pixels that are normalised together
     GROUP = 5  # the most jets that share one pass over a block
@@ -139,7 +138,7 @@ def mixture_fields(
 
     cdef Source source = Source(<const float*>&responses[0, 0], responses.shape[0], responses.shape[1], depth, floor)
     cdef float[::1] memory = np.zeros((depth + most) * TILE + LINE, np.float32)
-    cdef float* tile = &memory[0] + (-(<size_t>&memory[0] // sizeof(float))) % LINE
+    cdef float* tile = aligned(&memory[0])
     cdef float* terms = tile + depth * TILE
     cdef Py_ssize_t start = first, count, jet
     with nogil:

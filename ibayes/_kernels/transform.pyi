@@ -1,5 +1,6 @@
 from ibayes._types import Array
 
 class PaddedImage:
+    n_strips: int
     def __init__(self, image: Array, level: float, radius: int, stride: int) -> None: ...
     def convolve(self, taps: Array, dc: Array, out: Array, first: int, last: int) -> None: ...

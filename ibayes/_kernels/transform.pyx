@@ -1,32 +1,33 @@
 """The Gabor transform as one-dimensional convolutions.
 
-A round Gabor filter is a vertical filter times a horizontal one, and each of those has an even real part and an
-odd imaginary part. So the only inner loop is `fold`, which applies an even and an odd filter at once. The
-orientations theta and pi - theta differ in the sign of the horizontal odd part alone, and share all their folds.
+A round Gabor filter is a horizontal filter times a vertical one, and each of those has an even real part and an
+odd imaginary part. So the only inner loop is `fold`, which applies even and odd filters to the sum and the
+difference of two opposite pixels. The orientations theta and pi - theta have conjugate horizontal filters and the
+same vertical one, so they share all their folds. The image is filtered in narrow strips, which stay in the cache.
 """
 
 import numpy as np
 
-from ibayes._kernels.simd cimport cloned, floats_out
+from ibayes._kernels.simd cimport LINE, aligned, cloned, floats_out, prefetch_for_write
 
 
 cdef enum:
-    LINE = 16  # floats in a cache line
-    BLOCK = 32  # pixels whose sums stay in registers
+    STRIP = 32  # pixels whose sums stay in registers
+    AHEAD = 4  # rows by which the output is fetched early: the processor does not foresee steps that long
+
 
 
 cdef struct Layout:
     # A padded row holds `stride` runs: the columns 0, stride, 2 stride, ..., then 1, stride + 1, ..., and so on.
     # Every stride-th output then reads consecutive floats. A run has `margin` mirrored entries at each end.
-    Py_ssize_t stride, margin, run, row, height, out_height, out_width, n_orientations
+    Py_ssize_t stride, margin, run, height, out_height, out_width
 
 
-cdef inline Py_ssize_t round_up(Py_ssize_t value, Py_ssize_t step) noexcept nogil:
-    return (value + step - 1) // step * step
-
-
-cdef inline Py_ssize_t margin_for(Py_ssize_t radius, Py_ssize_t stride) noexcept nogil:
-    return round_up((radius + stride - 1) // stride, LINE)
+cdef struct Filters:
+    # The last of the `n_sets` sets of taps is that of theta = pi / 2, whose horizontal filter is the bare window.
+    const float* taps  # (set, distance, even or odd)
+    const Py_ssize_t* offsets  # where the pixel at each distance lies, from -radius to radius
+    Py_ssize_t n_sets, n_taps
 
 
 cdef inline Py_ssize_t mirror(Py_ssize_t index, Py_ssize_t size) noexcept nogil:
@@ -38,93 +39,95 @@ cdef inline Py_ssize_t mirror(Py_ssize_t index, Py_ssize_t size) noexcept nogil:
     return index if index < size else 2 * size - 1 - index
 
 
-cdef inline float* aligned(float* memory) noexcept nogil:
-    return memory + (-(<size_t>memory // sizeof(float))) % LINE
-
-
 cdef inline void fold(
-    const float* source, const Py_ssize_t* offsets, const float* taps, Py_ssize_t n_taps,
-    floats_out even, floats_out odd,
+    const float* a, const float* a_taps, const float* b, const float* b_taps, const Py_ssize_t* offsets,
+    Py_ssize_t n_taps, floats_out a_out, floats_out b_out,
 ) noexcept nogil:
-    """Convolve one block with an even and an odd filter. Offsets come as (before, after), taps as (even, odd)."""
-    cdef float[BLOCK] even_sum, odd_sum
-    cdef const float* before
-    cdef const float* after
-    cdef Py_ssize_t tap, x
-    for x in range(BLOCK):
-        even_sum[x] = 0
-        odd_sum[x] = 0
+    """Convolve two rows of a strip, each with its own even and odd filter. Each output is (even or odd, STRIP)."""
+    cdef float[4][STRIP] sums
+    cdef Py_ssize_t tap, x, before, after
+    for x in range(STRIP):
+        sums[0][x] = sums[1][x] = sums[2][x] = sums[3][x] = 0
     for tap in range(n_taps):
-        before = source + offsets[2 * tap]
-        after = source + offsets[2 * tap + 1]
-        for x in range(BLOCK):
-            even_sum[x] += taps[2 * tap] * (before[x] + after[x])
-            odd_sum[x] += taps[2 * tap + 1] * (before[x] - after[x])
-    for x in range(BLOCK):
-        even[x] = even_sum[x]
-        odd[x] = odd_sum[x]
+        before, after = offsets[-tap], offsets[tap]
+        for x in range(STRIP):
+            sums[0][x] += a_taps[2 * tap] * ((a + before)[x] + (a + after)[x])
+            sums[1][x] += a_taps[2 * tap + 1] * ((a + before)[x] - (a + after)[x])
+            sums[2][x] += b_taps[2 * tap] * ((b + before)[x] + (b + after)[x])
+            sums[3][x] += b_taps[2 * tap + 1] * ((b + before)[x] - (b + after)[x])
+    for x in range(STRIP):
+        a_out[x], a_out[STRIP + x], b_out[x], b_out[STRIP + x] = sums[0][x], sums[1][x], sums[2][x], sums[3][x]
 
 
 cdef inline void combine(
-    const float* parts, const float* blurred, float dc, float sign, Py_ssize_t count, floats_out out
+    const float* a, const float* b, float sign, const float* blurred, float dc, Py_ssize_t count, floats_out out
 ) noexcept nogil:
-    """Write (a + ib) * (c + sign is) - dc * blurred as complex numbers, from the blocks ac, as, bc and bs."""
+    """Write (a + sign ib) - dc * blurred as complex numbers, where a and b are themselves (real or imaginary, x)."""
     cdef Py_ssize_t x
     for x in range(count):
-        out[2 * x] = parts[x] - sign * parts[3 * BLOCK + x] - dc * blurred[x]
-        out[2 * x + 1] = parts[2 * BLOCK + x] + sign * parts[BLOCK + x]
+        out[2 * x] = a[x] - sign * b[STRIP + x] - dc * blurred[x]
+        out[2 * x + 1] = a[STRIP + x] + sign * b[x]
 
 
-cdef cloned filter_columns(
-    const Layout* at, const float* padded, const Py_ssize_t* offsets, const float* taps, Py_ssize_t n_taps,
-    float* rows,
+cdef inline void store(
+    const float* a, const float* b, float sign, const float* blurred, float dc, Py_ssize_t count, float* out,
+    Py_ssize_t row,
 ) noexcept nogil:
-    """The vertical pass for one output row: a real and an imaginary row for each orientation up to pi / 2."""
-    cdef Py_ssize_t unused = at.margin - margin_for(n_taps - 1, at.stride)
-    cdef Py_ssize_t run, block, x, k
-    for run in range(at.stride):
-        for block in range((at.run - 2 * unused) // BLOCK):
-            x = run * at.run + unused + block * BLOCK
-            for k in range(at.n_orientations // 2 + 1):
-                fold(
-                    padded + x, offsets, taps + 2 * k * n_taps, n_taps,
-                    rows + 2 * k * at.row + x, rows + (2 * k + 1) * at.row + x,
-                )
+    cdef Py_ssize_t line
+    for line in range(2 * STRIP // LINE + 1):
+        prefetch_for_write(out + AHEAD * row + line * LINE)
+    if count == STRIP:  # a constant count unrolls
+        combine(a, b, sign, blurred, dc, STRIP, out)
+    else:
+        combine(a, b, sign, blurred, dc, count, out)
 
 
-cdef cloned filter_rows(
-    const Layout* at, const float* rows, const Py_ssize_t* offsets, const float* taps, const float* envelope,
-    Py_ssize_t n_taps, const float* dc, float* out,
+cdef cloned filter_across(const Layout* at, const Filters* across, const float* padded, float* strip) noexcept nogil:
+    """The horizontal pass, two sets at a time: fill `strip` (set, row, real or imaginary, STRIP)."""
+    cdef Py_ssize_t taps = 2 * across.n_taps, plane = 2 * STRIP * at.height, pair, y
+    cdef const float* row
+    for y in range(at.height):
+        row = padded + y * at.stride * at.run
+        for pair in range((across.n_sets + 1) // 2):
+            # An odd set out is done twice, into a spare plane.
+            fold(
+                row, across.taps + 2 * pair * taps, row, across.taps + min(2 * pair + 1, across.n_sets - 1) * taps,
+                across.offsets, across.n_taps,
+                strip + 2 * pair * plane + 2 * STRIP * y, strip + (2 * pair + 1) * plane + 2 * STRIP * y,
+            )
+
+
+cdef cloned filter_down(
+    const Layout* at, const Filters* down, const float* strip, const float* dc, Py_ssize_t n_orientations,
+    Py_ssize_t count, float* blurred, float* out,
 ) noexcept nogil:
-    """The horizontal pass for one output row, in every orientation."""
-    cdef float[4 * BLOCK] parts
-    cdef float[2 * BLOCK] blurred
-    cdef Py_ssize_t plane = 2 * at.out_height * at.out_width
-    cdef Py_ssize_t block, x, k, count, i
-    cdef const float* real
-    for block in range(round_up(at.out_width, BLOCK) // BLOCK):
-        x = block * BLOCK
-        count = min(<Py_ssize_t>BLOCK, at.out_width - x)
-        # At theta = 0 the vertical filter is the bare envelope, which the DC term needs too.
-        fold(rows + x, offsets, envelope, n_taps, blurred, &blurred[BLOCK])
-        for i in range(2 * BLOCK, 4 * BLOCK):
-            parts[i] = 0
-        for k in range(at.n_orientations // 2 + 1):
-            real = rows + 2 * k * at.row + x
-            fold(real, offsets, taps + 2 * k * n_taps, n_taps, parts, &parts[BLOCK])
+    """The vertical pass: fill `count` columns of every orientation."""
+    cdef float[2 * STRIP] a, b
+    cdef Py_ssize_t row = 2 * at.out_width, plane = row * at.out_height, k = down.n_sets - 1, y
+    cdef const float* source = strip + k * 2 * STRIP * at.height
+    cdef const float* taps = down.taps + 2 * k * down.n_taps
+    # The bare window across, then the bare window down (that of theta = 0), is the blur in every DC term.
+    for y in range(at.out_height):
+        fold(source, taps, source, down.taps, down.offsets + y * at.stride, down.n_taps, a, blurred + y * STRIP)
+        if n_orientations % 2 == 0:
+            store(a, a, 0, blurred + y * STRIP, dc[k], count, out + k * plane + y * row, row)
+    for k in range(down.n_sets - 1):
+        source = strip + k * 2 * STRIP * at.height
+        taps = down.taps + 2 * k * down.n_taps
+        for y in range(at.out_height):
+            fold(source, taps, source + STRIP, taps, down.offsets + y * at.stride, down.n_taps, a, b)
+            store(a, b, 1, blurred + y * STRIP, dc[k], count, out + k * plane + y * row, row)
             if k > 0:
-                fold(real + at.row, offsets, taps + 2 * k * n_taps, n_taps, &parts[2 * BLOCK], &parts[3 * BLOCK])
-            combine(parts, blurred, dc[k], 1, count, out + k * plane + 2 * x)
-            if 0 < 2 * k < at.n_orientations:
-                combine(parts, blurred, dc[k], -1, count, out + (at.n_orientations - k) * plane + 2 * x)
+                store(a, b, -1, blurred + y * STRIP, dc[k], count, out + (n_orientations - k) * plane + y * row, row)
 
 
 cdef class PaddedImage:
-    """An image less its mid-grey `level`, mirrored by `radius` pixels and laid out for every stride-th output."""
+    """An image less its mid-grey `level`, mirrored by `radius` columns and laid out for every stride-th output."""
 
     cdef Layout at
     cdef Py_ssize_t radius
-    cdef float[::1] memory
+    cdef float[:, ::1] pixels
+    cdef readonly Py_ssize_t n_strips
 
     def __cinit__(self, const float[:, ::1] image not None, float level, int radius, int stride):
         cdef Py_ssize_t width = image.shape[1], x, y
@@ -132,51 +135,53 @@ cdef class PaddedImage:
             raise ValueError("the image is empty, or the radius or stride is out of range")
         cdef Layout* at = &self.at
         self.radius, at.stride, at.height = radius, stride, image.shape[0]
-        at.out_height, at.out_width = (at.height + stride - 1) // stride, (width + stride - 1) // stride
-        at.margin = margin_for(radius, stride)
-        at.run = round_up(at.out_width, BLOCK) + 2 * at.margin
-        at.row = stride * at.run + LINE  # an odd number of lines, so that a column spreads over the cache's sets
-        self.memory = np.empty(at.height * at.row + LINE, np.float32)
-        cdef Py_ssize_t[::1] columns = np.empty(at.row, np.intp)
-        cdef float* padded = aligned(&self.memory[0])
+        at.out_height, at.out_width = (at.height - 1) // stride + 1, (width - 1) // stride + 1
+        self.n_strips = (at.out_width - 1) // STRIP + 1
+        at.margin = radius // at.stride + 1
+        at.run = self.n_strips * STRIP + 2 * at.margin
+        cdef float[:, ::1] pixels = np.empty((at.height, stride * at.run), np.float32)
+        cdef Py_ssize_t[::1] columns = np.empty(stride * at.run, np.intp)
         with nogil:
-            for x in range(at.row):
+            for x in range(columns.shape[0]):
                 columns[x] = mirror((x % at.run - at.margin) * stride + x // at.run, width)
             for y in range(at.height):
-                for x in range(at.row):
-                    padded[y * at.row + x] = image[y, columns[x]] - level
+                for x in range(columns.shape[0]):
+                    pixels[y, x] = image[y, columns[x]] - level
+        self.pixels = pixels
 
     def convolve(
         self, const float[:, :, :, ::1] taps not None, const float[::1] dc not None,
         float complex[:, :, ::1] out not None, Py_ssize_t first, Py_ssize_t last,
     ):
-        """Fill the rows first to last - 1 of `out` (orientations, height, width) for one frequency.
+        """Fill the strips first to last - 1 of `out` (orientations, height, width) for one frequency.
 
-        `taps` is (vertical or horizontal, orientation up to pi / 2, distance, even or odd), with the centre halved.
+        `taps` is (across or down, set, distance, even or odd), with the centre halved. There is a set for each
+        orientation below pi / 2, and then one for pi / 2.
         """
-        cdef Layout at = self.at
-        at.n_orientations = out.shape[0]
-        cdef Py_ssize_t n_folded = at.n_orientations // 2 + 1, n_taps = taps.shape[2], tap, y, shift, side
+        cdef Layout* at = &self.at
+        cdef Py_ssize_t n_sets = (out.shape[0] + 1) // 2 + 1, n_taps = taps.shape[2], radius = n_taps - 1, i, x
         if (
-            (taps.shape[0], taps.shape[1], taps.shape[3], dc.shape[0]) != (2, n_folded, 2, n_folded)
+            (taps.shape[0], taps.shape[1], taps.shape[3], dc.shape[0]) != (2, n_sets, 2, n_sets)
             or (out.shape[1], out.shape[2]) != (at.out_height, at.out_width)
-            or not (at.n_orientations > 0 and 0 < n_taps <= self.radius + 1 and 0 <= first <= last <= at.out_height)
+            or not (n_sets > 1 and 0 <= radius <= self.radius and 0 <= first <= last <= self.n_strips)
         ):
-            raise ValueError("the taps, the rows or the output do not fit the padded image")
-        cdef float[::1] memory = np.empty(2 * n_folded * at.row + LINE, np.float32)
-        cdef Py_ssize_t[:, ::1] offsets = np.empty((2, 2 * n_taps), np.intp)
-        cdef float* rows = aligned(&memory[0])
+            raise ValueError("the taps, the strips or the output do not fit the padded image")
+        cdef float[::1] memory = np.empty((n_sets + 2) * 2 * STRIP * at.height + LINE, np.float32)
+        cdef float* strip = aligned(&memory[0])
+        cdef float* blurred = strip + (n_sets + 1) * 2 * STRIP * at.height
+        cdef Py_ssize_t[:, ::1] offsets = np.empty((2, at.height + 2 * radius), np.intp)
+        cdef Filters across = Filters(&taps[0, 0, 0, 0], &offsets[0, radius], n_sets, n_taps)
+        cdef Filters down = Filters(&taps[1, 0, 0, 0], &offsets[1, radius], n_sets, n_taps)
         with nogil:
-            for tap in range(n_taps):
-                for side in range(2):
-                    shift = at.margin * at.stride + (tap if side else -tap)
-                    offsets[1, 2 * tap + side] = shift % at.stride * at.run + shift // at.stride
-            for y in range(first, last):
-                for tap in range(n_taps):
-                    offsets[0, 2 * tap] = mirror(y * at.stride - tap, at.height) * at.row
-                    offsets[0, 2 * tap + 1] = mirror(y * at.stride + tap, at.height) * at.row
-                filter_columns(&at, aligned(&self.memory[0]), &offsets[0, 0], &taps[0, 0, 0, 0], n_taps, rows)
-                filter_rows(
-                    &at, rows, &offsets[1, 0], &taps[1, 0, 0, 0], &taps[0, 0, 0, 0], n_taps, &dc[0],
-                    <float*>&out[0, y, 0],
+            for i in range(2 * radius + 1):
+                x = at.margin * at.stride + i - radius
+                offsets[0, i] = x % at.stride * at.run + x // at.stride
+            for i in range(at.height + 2 * radius):
+                offsets[1, i] = mirror(i - radius, at.height) * 2 * STRIP
+            for i in range(first, last):
+                x = i * STRIP
+                filter_across(at, &across, &self.pixels[0, x], strip)
+                filter_down(
+                    at, &down, strip, &dc[0], out.shape[0], min(<Py_ssize_t>STRIP, at.out_width - x), blurred,
+                    <float*>&out[0, 0, x],
                 )

@@ -126,13 +126,15 @@ class GaborBank:
         padded = _pad(pixels, self.radius, stride)
         responses = np.empty((*self.shape, height, width), np.complex64)
         filters = _separable_filters(self)
-        n_bands = min(thread_count(n_threads), 1 + responses.size // RESPONSES_PER_THREAD)
+        n_parts = min(thread_count(n_threads), padded.n_strips, 1 + responses.size // RESPONSES_PER_THREAD)
 
-        def fill(band: int) -> None:
-            for (taps, dc), out in zip(filters, responses, strict=True):
-                padded.convolve(taps, dc, out, height * band // n_bands, height * (band + 1) // n_bands)
+        def fill(part: int) -> None:
+            first, last = padded.n_strips * part // n_parts, padded.n_strips * (part + 1) // n_parts
+            for turn in range(len(filters)):
+                index = (turn + part) % len(filters)  # threads that touched the same fresh pages would wait in line
+                padded.convolve(*filters[index], responses[index], first, last)
 
-        thread_map(fill, range(n_bands), n_threads)
+        thread_map(fill, range(n_parts), n_threads)
         return responses
 
 
@@ -156,8 +158,8 @@ def _separable_filters(bank: GaborBank) -> list[tuple[Array, Array]]:
 
     Equation (2.1) factors: h(u, v) = g(u) exp(i f cos(θ) u) · g(v) exp(i f sin(θ) v) - dc · g(u) g(v).
     """
-    angles = bank.orientations[: bank.n_orientations // 2 + 1]
-    directions = np.stack([np.sin(angles), np.cos(angles)])[..., None]
+    angles = np.append(bank.orientations[: (bank.n_orientations + 1) // 2], math.pi / 2)
+    directions = np.stack([np.cos(angles), np.sin(angles)])[..., None]
     filters = []
     for frequency in bank.frequencies:
         distances = np.arange(_radius(bank, frequency) + 1)

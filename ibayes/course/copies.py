@@ -6,6 +6,7 @@ that discusses a solution has the tag ``solution``, and one line ``SEED = 0`` se
 
 import ast
 import json
+import logging
 import re
 import textwrap
 from pathlib import Path
@@ -15,6 +16,8 @@ Notebook: TypeAlias = dict[str, Any]
 
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.MULTILINE | re.DOTALL)
 _SEED = re.compile(r"^SEED = \d+", re.MULTILINE)
+_LINK = re.compile(r"(\]\(\d\d_\w+)\.ipynb")
+_QUIET = logging.Logger(__name__, logging.ERROR)
 
 
 def solved_notebooks() -> list[Path]:
@@ -55,6 +58,46 @@ def _blank(solution: re.Match[str]) -> str:
     return "\n".join(indent + line for line in ["# Your code here.", *lines])
 
 
-def as_ipynb(notebook: Notebook) -> str:
-    """The text of a notebook file."""
-    return json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+def write_course(
+    folder: Path, *, solutions: bool = False, seed: int = 0, html: bool = False
+) -> tuple[list[Path], list[Path]]:
+    """Write `make_copy` of every notebook into ``folder``, as notebooks or as web pages.
+
+    Returns
+    -------
+    written, kept : list of Path
+        The new files, and those that were there already and have not been touched.
+    """
+    copies = {path: make_copy(path, solutions=solutions, seed=seed) for path in solved_notebooks()}
+    folder.mkdir(parents=True, exist_ok=True)
+    written, kept = [], []
+    for source, notebook in copies.items():
+        text = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
+        target = folder / f"{source.stem}{'.html' if html else '.ipynb'}"
+        try:
+            _write_new(target, _as_html(text, source.stem) if html else text)
+        except FileExistsError:
+            kept.append(target)
+        else:
+            written.append(target)
+    return written, kept
+
+
+def _write_new(path: Path, text: str) -> None:
+    file = path.open("x", encoding="utf-8")
+    try:
+        with file:
+            file.write(text)
+    except BaseException:
+        path.unlink()  # the next run would take a half-written file for a student's work
+        raise
+
+
+def _as_html(text: str, name: str) -> str:
+    import nbformat
+    from nbconvert import HTMLExporter
+
+    notebook = nbformat.reads(_LINK.sub(r"\1.html", text), as_version=4)
+    # A picture's caption is the prose around it, so nbconvert's warning about alternative text is dropped.
+    exporter = HTMLExporter(exclude_input_prompt=True, exclude_output_prompt=True, log=_QUIET)
+    return exporter.from_notebook_node(notebook, {"metadata": {"name": name.replace("_", " ")}})[0]

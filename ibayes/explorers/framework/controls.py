@@ -26,7 +26,7 @@ def slider(
         return widgets.IntSlider(value=value, min=low, max=high, step=step or 1, **_look(label))
     kind = widgets.FloatLogSlider if log else widgets.FloatSlider
     step = step or (high - low) / 100
-    return kind(value=value, min=low, max=high, step=step, readout_format=".3~r", **_look(label))
+    return kind(value=value, min=low, max=high, step=step, readout_format=".3g", **_look(label))
 
 
 def choice(label: str, options: Iterable[Any] | Mapping[str, Any], value: Any = None) -> widgets.Dropdown:

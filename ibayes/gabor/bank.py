@@ -15,11 +15,11 @@ from ibayes._types import Array
 from ibayes.gabor.filters import check_filter, envelope
 
 THESIS_FREQUENCIES = tuple(math.sqrt(2) * math.pi / divisor for divisor in (4, 8, 16))
-MOST_FILTERS = 4096
-LARGEST_RADIUS = 4096
-LARGEST_STRIDE = 64
-MOST_RESPONSES = 2**30  # 8 GiB
-LARGEST_PIXEL = 1e15  # a jet's squared norm must fit in a float32
+MAX_FILTERS = 4096
+MAX_RADIUS = 4096
+MAX_STRIDE = 64
+MAX_RESPONSES = 2**30  # 8 GiB
+MAX_PIXEL = 1e15  # a jet's squared norm must fit in a float32
 RESPONSES_PER_THREAD = 100_000  # with fewer, waking a thread costs more than it saves
 
 
@@ -64,18 +64,18 @@ class GaborBank:
         truncate: float = 4.0,
     ) -> None:
         frequencies = tuple(float(frequency) for frequency in frequencies)
-        if not isinstance(n_orientations, Integral) or not 0 < len(frequencies) * n_orientations <= MOST_FILTERS:
+        if not isinstance(n_orientations, Integral) or not 0 < len(frequencies) * n_orientations <= MAX_FILTERS:
             raise ValueError(
-                f"a bank needs a whole number of orientations and 1 to {MOST_FILTERS} filters, "
+                f"a bank needs a whole number of orientations and 1 to {MAX_FILTERS} filters, "
                 f"not {len(frequencies)} frequencies times {n_orientations} orientations"
             )
         for frequency in frequencies:
             check_filter(frequency, sigma)
             if frequency > math.pi:
                 raise ValueError(f"a frequency is at most π radians per pixel, not {frequency}")
-            if not 0 < truncate * sigma / frequency <= LARGEST_RADIUS:
+            if not 0 < truncate * sigma / frequency <= MAX_RADIUS:
                 raise ValueError(
-                    f"a filter's radius, truncate * sigma / frequency, must be positive and at most {LARGEST_RADIUS} "
+                    f"a filter's radius, truncate * sigma / frequency, must be positive and at most {MAX_RADIUS} "
                     f"pixels, not {truncate * sigma / frequency:g}"
                 )
         object.__setattr__(self, "frequencies", frequencies)
@@ -117,10 +117,10 @@ class GaborBank:
         pixels = np.asarray(image)
         if pixels.ndim != 2 or pixels.size == 0 or pixels.dtype.kind not in "biuf":
             raise ValueError(f"the image must be a 2-D array of grey values, not {pixels.dtype} {pixels.shape}")
-        if not isinstance(stride, Integral) or not 1 <= stride <= LARGEST_STRIDE:
-            raise ValueError(f"stride must be a whole number from 1 to {LARGEST_STRIDE}, not {stride}")
+        if not isinstance(stride, Integral) or not 1 <= stride <= MAX_STRIDE:
+            raise ValueError(f"stride must be a whole number from 1 to {MAX_STRIDE}, not {stride}")
         height, width = pixels[::stride, ::stride].shape
-        if math.prod(self.shape) * height * width > MOST_RESPONSES:
+        if math.prod(self.shape) * height * width > MAX_RESPONSES:
             raise ValueError(f"the responses of a {pixels.shape} image would pass 8 GiB; shrink it or use a stride")
 
         padded = _pad(pixels, self.radius, stride)
@@ -146,8 +146,8 @@ def _pad(pixels: Array, radius: int, stride: int) -> PaddedImage:
     if pixels.dtype.kind == "u" and pixels.itemsize <= 2:
         pixels = pixels / np.float32(np.iinfo(pixels.dtype).max)
     darkest, brightest = float(pixels.min()), float(pixels.max())
-    if not -LARGEST_PIXEL <= darkest <= brightest <= LARGEST_PIXEL:
-        raise ValueError(f"the image's values must be finite and within ±{LARGEST_PIXEL:g}")
+    if not -MAX_PIXEL <= darkest <= brightest <= MAX_PIXEL:
+        raise ValueError(f"the image's values must be finite and within ±{MAX_PIXEL:g}")
     # The filters ignore brightness, but their rounding errors do not: without its level a flat image is exactly zero.
     return PaddedImage(np.ascontiguousarray(pixels, np.float32), (darkest + brightest) / 2, radius, stride)
 

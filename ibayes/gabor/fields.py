@@ -10,8 +10,8 @@ from ibayes._threads import thread_count, thread_map
 from ibayes._types import Array
 from ibayes.gabor.jets import NORM_FLOOR, as_jets, as_responses, normalise
 
-MOST_VALUES = 2**31  # 8 GiB
-LARGEST_BETA = 1e6
+MAX_VALUES = 2**31  # 8 GiB
+MAX_BETA = 1e6
 PRODUCTS_PER_THREAD = 300_000  # with fewer, waking a thread costs more than it saves
 SPLIT_STEP = 1024  # threads part at whole tiles, so that each pixel is rounded the same way with any number of them
 
@@ -85,8 +85,8 @@ def log_likelihood_field(
     50.0 50.0
     """
     responses = as_responses(responses)
-    if not 0 <= beta <= LARGEST_BETA:
-        raise ValueError(f"beta must lie between 0 and {LARGEST_BETA:g}, not {beta}")
+    if not 0 <= beta <= MAX_BETA:
+        raise ValueError(f"beta must lie between 0 and {MAX_BETA:g}, not {beta}")
     nodes = [as_jets(jets, responses.shape[:2]) for jets in kernels]
     if any(jets.ndim != 3 or len(jets) == 0 for jets in nodes):
         raise ValueError("each node needs at least one kernel, in an array (kernels, frequencies, orientations)")
@@ -101,7 +101,7 @@ def log_likelihood_field(
 def _mixtures(responses: Array, jets: Array, counts: Array, beta: float, phase: bool, n_threads: int | None) -> Array:
     """Run the kernel on unit jets, of which node i has the next `counts[i]`."""
     n_filters, n_pixels = responses[..., 0, 0].size, responses[0, 0].size
-    if len(counts) * n_pixels > MOST_VALUES:
+    if len(counts) * n_pixels > MAX_VALUES:
         raise ValueError(f"{len(counts)} fields of shape {responses.shape[2:]} would pass 8 GiB; take fewer at a time")
     flat = np.ascontiguousarray(responses, np.complex64).reshape(n_filters, n_pixels)
     rows = np.ascontiguousarray(beta * jets, np.complex64).reshape(len(jets), n_filters)

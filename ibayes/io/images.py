@@ -1,6 +1,7 @@
 """Turns a file, a PIL image or an array into the grey picture that the library works on."""
 
 import os
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -9,7 +10,16 @@ from PIL import Image
 from ibayes._types import Array
 from ibayes.io._decoding import MIN_SIDE, ImageError, as_shown, check_pixel_count, check_sides, decode_upright, opened
 
-__all__ = ["ImageError", "ImageSource", "WorkingImage", "as_grey", "colour_picture", "read_image", "working_image"]
+__all__ = [
+    "ImageError",
+    "ImageSource",
+    "Resizing",
+    "WorkingImage",
+    "as_grey",
+    "colour_picture",
+    "read_image",
+    "working_image",
+]
 
 ImageSource = str | os.PathLike[str] | Image.Image | Array
 
@@ -17,11 +27,47 @@ ImageSource = str | os.PathLike[str] | Image.Image | Array
 _STRIP_ROWS = 256  # colour becomes grey a strip at a time, so a large photo is never held as floating-point RGB
 
 
+@dataclass(frozen=True)
+class Resizing:
+    """A photo's (height, width) and the same at working size. The two pictures cover the same area."""
+
+    shape: tuple[int, int]
+    working_shape: tuple[int, int]
+
+    @property
+    def zoom(self) -> Array:
+        """Photo pixels per working pixel, along x and y."""
+        return np.divide(self.shape, self.working_shape)[::-1]
+
+    def to_working(self, points: Array) -> Array:
+        """Convert points (..., 2) from the photo's pixels."""
+        return (points + 0.5) / self.zoom - 0.5
+
+    def to_photo(self, points: Array) -> Array:
+        """Convert points (..., 2) to the photo's pixels."""
+        return (points + 0.5) * self.zoom - 0.5
+
+
 class WorkingImage(NamedTuple):
     """A grey picture at working size, and the (height, width) of the upright image that it was made from."""
 
     pixels: Array
     original_shape: tuple[int, int]
+
+    @property
+    def resizing(self) -> Resizing:
+        """Converts points between the two sizes."""
+        return Resizing(self.original_shape, self.pixels.shape)
+
+    @property
+    def zoom(self) -> Array:
+        return self.resizing.zoom
+
+    def to_working(self, points: Array) -> Array:
+        return self.resizing.to_working(points)
+
+    def to_photo(self, points: Array) -> Array:
+        return self.resizing.to_photo(points)
 
 
 def read_image(path: str | os.PathLike[str]) -> Array:
@@ -75,8 +121,7 @@ def as_grey(source: ImageSource) -> Array:
 def working_image(source: ImageSource, longest_side: int) -> WorkingImage:
     """Return `source` in grey, shrunk with antialiasing so that neither side exceeds `longest_side`.
 
-    A smaller image is not enlarged. The two pictures cover the same area, so along each axis a working coordinate
-    u lies at ``(u + 0.5) * original / working - 0.5`` in the original.
+    A smaller image is not enlarged.
 
     Examples
     --------

@@ -1,0 +1,37 @@
+"""Options that several commands share."""
+
+import argparse
+from collections.abc import Callable
+
+METHODS = ("grid", "m1", "m2", "m3")
+DEFAULT_METHOD = "grid"
+
+
+def add_method(parser: argparse.ArgumentParser) -> None:
+    """Add --method. It is None if not given, so that a resumed run can tell."""
+    parser.add_argument(
+        "--method",
+        choices=METHODS,
+        help=f"m1, m2 and m3 are the thesis's basic, extended and full methods (default: {DEFAULT_METHOD})",
+    )
+
+
+def add_seed(parser: argparse.ArgumentParser) -> None:
+    """Add --seed."""
+    parser.add_argument("--seed", type=at_least(0), default=0, metavar="N", help="seeds the sampling (default: 0)")
+
+
+def add_threads(parser: argparse.ArgumentParser) -> None:
+    """Add --threads."""
+    parser.add_argument("--threads", type=at_least(1), metavar="N", help="default: one per core, up to 8")
+
+
+def at_least(lowest: int) -> Callable[[str], int]:
+    """Return an argparse type for whole numbers from `lowest` up."""
+
+    def whole_number(text: str) -> int:
+        if not text.isdecimal() or int(text) < lowest:
+            raise argparse.ArgumentTypeError(f"expected a whole number of at least {lowest}, not {text!r}")
+        return int(text)
+
+    return whole_number

@@ -1,15 +1,28 @@
-"""Compiles the Cython kernels; the rest of the build is in pyproject.toml."""
+"""Compiles the Cython kernels and maps the notebooks into the package; the rest is in pyproject.toml.
 
+With IBAYES_BOUNDS_CHECKS=1 in the environment, the kernels check every index into an array. With
+IBAYES_BOUNDS_CHECKS=address, AddressSanitizer also watches their pointers. docs/install.md has the commands.
+"""
+
+import os
 import sys
 from pathlib import Path
 
 from Cython.Build import cythonize
-from setuptools import Extension, setup
+from setuptools import Extension, find_packages, setup
 
 KERNELS = Path("ibayes/_kernels")
+CHECKS = os.environ.get("IBAYES_BOUNDS_CHECKS", "0")
+SANITIZER = ["-fsanitize=address", "-g1"] if CHECKS == "address" else []
 # Neither math flag changes a result. They let the compiler vectorise loops that hold a sqrt or a comparison.
 FLAGS = ["/O2"] if sys.platform == "win32" else ["-O3", "-g0", "-fno-math-errno", "-fno-trapping-math"]
-DIRECTIVES = {"language_level": 3, "boundscheck": False, "wraparound": False, "cdivision": True, "initializedcheck": False}
+DIRECTIVES = {
+    "language_level": 3,
+    "boundscheck": CHECKS != "0",
+    "initializedcheck": CHECKS != "0",
+    "wraparound": False,
+    "cdivision": True,
+}
 
 extensions = [
     Extension(
@@ -17,8 +30,15 @@ extensions = [
         [source.as_posix()],
         include_dirs=[KERNELS.as_posix()],
         depends=[header.as_posix() for header in KERNELS.glob("*.h")],
-        extra_compile_args=FLAGS,
+        extra_compile_args=FLAGS + SANITIZER,
+        extra_link_args=SANITIZER,
     )
     for source in sorted(KERNELS.glob("*.pyx"))
 ]
-setup(ext_modules=cythonize(extensions, build_dir="build", compiler_directives=DIRECTIVES))
+setup(
+    packages=[*find_packages(include=["ibayes*"]), "ibayes.notebooks"],
+    package_dir={"ibayes": "ibayes", "ibayes.notebooks": "notebooks"},
+    # Forced, so that a build never reuses the files of one with other checks.
+    ext_modules=cythonize(extensions, build_dir="build", compiler_directives=DIRECTIVES, force=True),
+    options={"build_ext": {"parallel": os.cpu_count(), "force": True}},
+)

@@ -17,6 +17,7 @@ DEFAULT_ORIGINS = {".pts": 1, ".mat": 1, ".asf": 0, ".csv": 0}
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _AXIS_NAME = re.compile(r"#?\s*([xy])\s*([(\[].*|[ _](px|pixels?))?", re.IGNORECASE)  # x, X, x (px), x_px
 _LIKE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_SUMMARY_LABELS = {"total", "sum", "mean", "average"}  # rows that spreadsheets and ImageJ add
 
 Row = tuple[int, list[str]]  # a line's number in the file, and its fields
 
@@ -133,24 +134,31 @@ def _read_csv(path: Path) -> Array:
     """Two columns, or any columns under a header that names x and y."""
     lines = _lines(path)
     last = next((line for line in reversed(lines) if _is_content(line)), "").strip()
-    delimiter = next((mark for mark in ";\t," if mark in last), " ")
+    delimiter = next((mark for mark in ";\t," if mark in re.sub('".*?"', "", last)), " ")
     reader = csv.reader((line.strip(" ") for line in lines), delimiter=delimiter, skipinitialspace=True)
     rows = [(reader.line_num, [field.strip() for field in fields]) for fields in reader]
     x, y, n_fields = 0, 1, 2
+    advice = "; a CSV file needs two columns, or a header that names x and y"
     for index, (_, fields) in enumerate(rows):
-        axes = [name[1].lower() if (name := _AXIS_NAME.fullmatch(field)) else "" for field in fields if field != "#"]
+        axes = [name[1].lower() if (name := _AXIS_NAME.fullmatch(field)) else "" for field in fields]
+        if delimiter == " " and fields[:1] == ["#"]:  # the header that numpy.savetxt writes
+            del axes[0]
         if axes.count("x") == axes.count("y") == 1:
             x, y, n_fields, rows = axes.index("x"), axes.index("y"), len(axes), rows[index + 1 :]
+            advice = ""
             break
-    rows = [(number, fields) for number, fields in rows if any(fields) and not _is_comment(fields, n_fields)]
-    points = _points(rows, x, y, n_fields, advice="; a CSV file needs two columns, or a header that names x and y")
+    rows = [(number, fields) for number, fields in rows if any(fields) and not _is_comment(fields)]
+    for number, fields in rows:
+        if summary := _SUMMARY_LABELS.intersection(map(str.lower, fields)):
+            raise ValueError(f"line {number} is labelled {min(summary)!r} and so is no point; remove or rename it")
+    points = _points(rows, x, y, n_fields, advice)
     _check_decimal_marks([fields[column] for _, fields in rows for column in (x, y)], delimiter)
     return points
 
 
-def _is_comment(fields: list[str], n_fields: int) -> bool:
+def _is_comment(fields: list[str]) -> bool:
     """Whether a CSV row is a comment, rather than a point with a label such as "#1"."""
-    return fields[0].startswith("#") and (n_fields == 2 or sum(map(bool, map(_NUMBER.fullmatch, fields))) < 2)
+    return fields[0].startswith("#") and (fields[0] == "#" or not any(map(_NUMBER.fullmatch, fields)))
 
 
 def _check_decimal_marks(numbers: list[str], delimiter: str) -> None:

@@ -6,6 +6,7 @@ there. So the responses are read once, and only the result is written.
 
 import numpy as np
 
+from libc.float cimport FLT_MAX
 from libc.math cimport sqrtf
 
 from ibayes._kernels.simd cimport LINE, aligned, cloned, fast_exp, fast_log, floats_out, larger
@@ -21,6 +22,7 @@ cdef struct Source:
     const float* responses  # (filters, pixels, real or imaginary)
     Py_ssize_t n_filters, n_pixels, depth  # depth: real numbers in a jet
     float floor
+    bint finite  # whether all pixels so far had a finite norm
 
 
 cdef inline void split(const float* pairs, Py_ssize_t count, floats_out real, floats_out imag) noexcept nogil:
@@ -30,11 +32,12 @@ cdef inline void split(const float* pairs, Py_ssize_t count, floats_out real, fl
         imag[x] = pairs[2 * x + 1]
 
 
-cdef cloned load_tile(const Source* source, Py_ssize_t start, Py_ssize_t count, floats_out tile) noexcept nogil:
-    """Fill `tile` (depth, TILE) with unit jets: real and imaginary parts, or amplitudes if there is no room."""
+cdef cloned load_tile(Source* source, Py_ssize_t start, Py_ssize_t count, floats_out tile) noexcept nogil:
+    """Fill `tile` (depth, TILE) with unit jets: real and imaginary parts, or amplitudes if depth is n_filters."""
     cdef float[TILE] scale
     cdef const float* pairs
     cdef Py_ssize_t k, x
+    cdef int n_finite = 0
     for k in range(source.n_filters):
         pairs = source.responses + 2 * (k * source.n_pixels + start)
         if source.depth > source.n_filters:
@@ -48,7 +51,9 @@ cdef cloned load_tile(const Source* source, Py_ssize_t start, Py_ssize_t count, 
         for x in range(TILE):
             scale[x] += tile[k * TILE + x] * tile[k * TILE + x]
     for x in range(TILE):
+        n_finite += scale[x] <= FLT_MAX
         scale[x] = <float>1 / sqrtf(scale[x]) if scale[x] > source.floor * source.floor else <float>0
+    source.finite &= n_finite == TILE
     for k in range(source.depth):
         for x in range(TILE):
             tile[k * TILE + x] *= scale[x]
@@ -123,6 +128,7 @@ def mixture_fields(
 
     `responses` is (filters, pixels). A row of `jets` holds a real and an imaginary part for each filter, or one
     amplitude. With one jet a node, the result is the plain inner product. Pixels of norm below `floor` count as zero.
+    Returns whether the responses were finite.
     """
     cdef Py_ssize_t n_nodes = counts.shape[0], depth = jets.shape[1], total = 0, most = 0, node
     for node in range(n_nodes):
@@ -136,7 +142,9 @@ def mixture_fields(
     ):
         raise ValueError("the jets, the counts or the output do not fit the responses")
 
-    cdef Source source = Source(<const float*>&responses[0, 0], responses.shape[0], responses.shape[1], depth, floor)
+    cdef Source source = Source(
+        <const float*>&responses[0, 0], responses.shape[0], responses.shape[1], depth, floor, True
+    )
     cdef float[::1] memory = np.zeros((depth + most) * TILE + LINE, np.float32)
     cdef float* tile = aligned(&memory[0])
     cdef float* terms = tile + depth * TILE
@@ -154,3 +162,4 @@ def mixture_fields(
                     log_sum_exp(terms, counts[node], count, &out[node, start])
                     jet += counts[node]
             start += count
+    return source.finite

@@ -111,8 +111,9 @@ def _mixtures(responses: Array, jets: Array, counts: Array, beta: float, phase: 
     n_parts = min(thread_count(n_threads), 1 + len(rows) * n_pixels // PRODUCTS_PER_THREAD)
     step = SPLIT_STEP * -(-n_pixels // (SPLIT_STEP * n_parts))
 
-    def fill(first: int) -> None:
-        mixture_fields(flat, rows, counts, NORM_FLOOR, fields, first, min(first + step, n_pixels))
+    def fill(first: int) -> bool:
+        return mixture_fields(flat, rows, counts, NORM_FLOOR, fields, first, min(first + step, n_pixels))
 
-    thread_map(fill, range(0, n_pixels, step), n_threads)
+    if not all(thread_map(fill, range(0, n_pixels, step), n_threads)):
+        raise ValueError("responses must be finite")
     return fields.reshape(len(counts), *responses.shape[2:])

@@ -9,13 +9,8 @@ import numpy as np
 from libc.float cimport FLT_MAX
 from libc.math cimport sqrtf
 
+from ibayes._kernels.products cimport TILE, multiply
 from ibayes._kernels.simd cimport LINE, aligned, cloned, fast_exp, fast_log, floats_out, larger
-
-
-cdef enum:
-    BLOCK = 32  # pixels whose sums stay in registers
-    TILE = 128  # pixels that are normalised together
-    GROUP = 5  # the most jets that share one pass over a block
 
 
 cdef struct Source:
@@ -59,44 +54,10 @@ cdef cloned load_tile(Source* source, Py_ssize_t start, Py_ssize_t count, floats
             tile[k * TILE + x] *= scale[x]
 
 
-cdef inline void multiply_block(
-    const float* block, const float* jets, Py_ssize_t depth, Py_ssize_t n_jets, floats_out out, Py_ssize_t out_step
-) noexcept nogil:
-    """Inner products of a few jets with a block. `n_jets` is a constant at each call, so the sums get registers."""
-    cdef float[GROUP][BLOCK] sums
-    cdef Py_ssize_t j, k, x
-    for j in range(n_jets):
-        for x in range(BLOCK):
-            sums[j][x] = 0
-    for k in range(depth):
-        for x in range(BLOCK):
-            for j in range(n_jets):
-                sums[j][x] += jets[j * depth + k] * block[k * TILE + x]
-    for j in range(n_jets):
-        for x in range(BLOCK):
-            out[j * out_step + x] = sums[j][x]
-
-
-cdef cloned multiply(
+cdef cloned similarities(
     const float* tile, const float* jets, Py_ssize_t depth, Py_ssize_t n_jets, float* out, Py_ssize_t out_step
 ) noexcept nogil:
-    """out[j, :TILE] = jets[j] @ tile."""
-    cdef Py_ssize_t block, x, taken
-    while n_jets > 0:
-        taken = GROUP if n_jets >= GROUP else 3 if n_jets >= 3 else n_jets
-        for block in range(TILE // BLOCK):
-            x = block * BLOCK
-            if taken == GROUP:
-                multiply_block(tile + x, jets, depth, GROUP, out + x, out_step)
-            elif taken == 3:
-                multiply_block(tile + x, jets, depth, 3, out + x, out_step)
-            elif taken == 2:
-                multiply_block(tile + x, jets, depth, 2, out + x, out_step)
-            else:
-                multiply_block(tile + x, jets, depth, 1, out + x, out_step)
-        jets += taken * depth
-        out += taken * out_step
-        n_jets -= taken
+    multiply(tile, jets, depth, n_jets, out, out_step)
 
 
 cdef cloned log_sum_exp(const float* terms, Py_ssize_t n_terms, Py_ssize_t count, floats_out out) noexcept nogil:
@@ -154,11 +115,11 @@ def mixture_fields(
             count = min(<Py_ssize_t>TILE, last - start)
             load_tile(&source, start, count, tile)
             if most == 1 and count == TILE:
-                multiply(tile, &jets[0, 0], depth, n_nodes, &out[0, start], source.n_pixels)
+                similarities(tile, &jets[0, 0], depth, n_nodes, &out[0, start], source.n_pixels)
             else:
                 jet = 0
                 for node in range(n_nodes):
-                    multiply(tile, &jets[jet, 0], depth, counts[node], terms, TILE)
+                    similarities(tile, &jets[jet, 0], depth, counts[node], terms, TILE)
                     log_sum_exp(terms, counts[node], count, &out[node, start])
                     jet += counts[node]
             start += count

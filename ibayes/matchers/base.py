@@ -19,8 +19,8 @@ from ibayes._checks import check_range
 from ibayes._threads import one_blas_thread, thread_count
 from ibayes._types import Array, Seed
 from ibayes.io.archive import load_archive, save_archive
+from ibayes.io.frames import Frame
 from ibayes.io.images import ImageSource, working_image
-from ibayes.matchers.frames import Frame
 from ibayes.matchers.match import Match
 from ibayes.model.deformation import carry_points
 
@@ -139,7 +139,7 @@ class Matcher(ABC, Generic[Settings, State, Step]):
             else:
                 raise ValueError("region is for the first image only")
         frames = (*memory.frames, frame)
-        match = frame.report(self._history(state)[-1], frames[0])
+        match = self._history(state)[-1].in_photo(frame, frames[0])
         self._memory = replace(memory, frames=frames, state=state)
         return match
 
@@ -148,7 +148,7 @@ class Matcher(ABC, Generic[Settings, State, Step]):
         state, (pixels, frame) = self.state, self._read(image)
         with one_blas_thread():
             match = self._summarise(state, _last(self._steps(state, pixels, self._next_rng())))
-        return frame.report(match, self.frames[0])
+        return match.in_photo(frame, self.frames[0])
 
     def steps(self, image: ImageSource) -> Iterator[Step]:
         """Match an image as `match` does, and yield the particles or poses after each step, in working pixels."""
@@ -203,7 +203,7 @@ class Matcher(ABC, Generic[Settings, State, Step]):
     def history(self) -> list[Match]:
         """One match per update, under today's best hypothesis, so a later image can revise an earlier match."""
         matches = self._history(self.state) if self.frames else ()
-        return [frame.report(match, self.frames[0]) for frame, match in zip(self.frames, matches, strict=True)]
+        return [match.in_photo(frame, self.frames[0]) for frame, match in zip(self.frames, matches, strict=True)]
 
     @property
     def object_nodes(self) -> Array:

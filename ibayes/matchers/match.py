@@ -3,7 +3,10 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from ibayes._types import Array
+from ibayes.io.frames import Frame
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -36,6 +39,20 @@ class Match:
     angle: float
     score: float
     found: bool
+
+    def in_photo(self, frame: Frame, first: Frame) -> "Match":
+        """Return a copy of a match at working size in the pixels of its photo, scaled against the `first` photo."""
+        zoom = frame.zoom
+        return Match(
+            node_ids=self.node_ids.astype(np.int64),
+            points=frame.to_photo(self.points),
+            covariances=self.covariances * np.outer(zoom, zoom),
+            association=self.association.astype(float),
+            scale=float(self.scale * zoom.mean() / first.zoom.mean()),
+            angle=math.remainder(self.angle, math.tau),
+            score=float(self.score),
+            found=bool(self.found),
+        )
 
     def __repr__(self) -> str:
         verdict = "found" if self.found else "not found, best guess"

@@ -7,7 +7,6 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ibayes._types import Array
-from ibayes.matchers.match import Match
 
 SMALLEST_REGION = 16  # working pixels a side
 
@@ -32,20 +31,6 @@ class Frame:
     def to_photo(self, points: Array) -> Array:
         """Convert points (..., 2) to the photo's pixels."""
         return (points + 0.5) * self.zoom - 0.5
-
-    def report(self, match: Match, first: "Frame") -> Match:
-        """Return a copy of a match in the photo's pixels, with its scale against the `first` photo."""
-        zoom = self.zoom
-        return Match(
-            node_ids=match.node_ids.astype(np.int64),
-            points=self.to_photo(match.points),
-            covariances=match.covariances * np.outer(zoom, zoom),
-            association=match.association.astype(float),
-            scale=float(match.scale * zoom.mean() / first.zoom.mean()),
-            angle=math.remainder(match.angle, math.tau),
-            score=float(match.score),
-            found=bool(match.found),
-        )
 
     def region_mask(self, region: ArrayLike) -> Array:
         """Return the working pixels inside `region`: a box (x0, y0, x1, y1), or a mask of the photo's shape."""

@@ -7,7 +7,8 @@ import numpy as np
 from PIL import Image
 
 from ibayes._types import Array
-from ibayes.io.images import ImageSource, Resizing, colour_picture
+from ibayes.io.frames import Frame
+from ibayes.io.images import ImageSource, colour_picture
 from ibayes.matchers.base import Matcher
 
 ALIGNED_SIDE = 2048
@@ -40,7 +41,7 @@ def align_photo(
     step = max(max(height, width) // _MESH_CELLS, 1)
     xs, ys = ([*range(0, side, step), side] for side in (width, height))
     # Pillow counts from a pixel's corner, and we from its centre.
-    corners = Resizing(first_shape, (height, width)).to_photo(np.stack(np.meshgrid(xs, ys), axis=-1) - 0.5)
+    corners = Frame(first_shape, (height, width)).to_photo(np.stack(np.meshgrid(xs, ys), axis=-1) - 0.5)
     carried = matcher.transfer(corners, source=0, target=index)
 
     # Reading the photo at the scale of the output is what antialiases the warp.
@@ -48,7 +49,7 @@ def align_photo(
     picture, found_shape = colour_picture(photo, max(round(max(shape) * min(output_per_photo_pixel, 1.0)), 1))
     if found_shape != shape:
         raise ValueError(f"image {index} had the shape {shape} when it was matched, and now has {found_shape}")
-    sources = Resizing(shape, (picture.height, picture.width)).to_working(carried) + 0.5
+    sources = Frame(shape, (picture.height, picture.width)).to_working(carried) + 0.5
     mesh = _mesh(xs, ys, sources)
     return picture.convert("RGBA").transform((width, height), Image.Transform.MESH, mesh, Image.Resampling.BICUBIC)
 

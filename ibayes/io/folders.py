@@ -1,5 +1,7 @@
 """Finds the photos in folders, in the order in which a file manager shows them."""
 
+import glob
+import hashlib
 import os
 import re
 import unicodedata
@@ -15,8 +17,8 @@ PHOTO_SUFFIXES = (
 def list_photos(*paths: str | os.PathLike[str]) -> list[Path]:
     """Return the photos that `paths` name, each once.
 
-    A file is taken as it is. A folder gives its photos in natural order, without hidden files, other kinds of file
-    or subfolders.
+    A file is taken as it is. A folder, or a pattern such as ``trip/*.jpg``, gives its photos in natural order, without
+    hidden files, other kinds of file or subfolders.
 
     Examples
     --------
@@ -24,17 +26,24 @@ def list_photos(*paths: str | os.PathLike[str]) -> list[Path]:
     >>> [photo.name for photo in list_photos(files("skimage") / "data")[:2]]
     ['astronaut.png', 'brick.png']
     """
-    photos: dict[Path, Path] = {}
+    photos: dict[str, Path] = {}
     for path in map(Path, paths):
-        path = path if path.exists() else Path(os.path.expanduser(path))
-        if not path.exists():
-            raise FileNotFoundError(f"{path}: no such file or folder")
-        found = sorted(filter(is_photo, path.iterdir()), key=natural_key) if path.is_dir() else [path]
-        if not found:
-            raise ValueError(f"{path}: the folder holds no photos (subfolders are not searched)")
-        for photo in found:
-            photos.setdefault(Path(os.path.abspath(photo)), photo)
+        for photo in _photos_at(path if path.exists() else Path(os.path.expanduser(path))):
+            photos.setdefault(os.path.abspath(photo), photo)
     return list(photos.values())
+
+
+def _photos_at(path: Path) -> list[Path]:
+    if path.is_dir():
+        if photos := sorted(filter(is_photo, path.iterdir()), key=natural_key):
+            return photos
+        raise ValueError(f"{path}: the folder holds no photos (subfolders are not searched)")
+    if path.exists():
+        return [path]
+    # Neither Windows nor a notebook expands a pattern.
+    if photos := sorted(filter(is_photo, map(Path, glob.glob(str(path)))), key=natural_key):
+        return photos
+    raise FileNotFoundError(f"{path}: no such file or folder")
 
 
 def is_photo(path: Path) -> bool:
@@ -71,3 +80,9 @@ def photo_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
         depth += 1
     # A name on disk need not be valid Unicode.
     return [Path(*part[-depth:]).as_posix().encode(errors="backslashreplace").decode() for part in parts]
+
+
+def file_checksum(path: str | os.PathLike[str]) -> str:
+    """A short digest of a file's bytes, by which a photo is known again wherever it has moved."""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:16]

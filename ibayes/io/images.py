@@ -1,51 +1,19 @@
 """Turns a file, a PIL image or an array into the grey picture that the library works on."""
 
 import os
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
 
 from ibayes._types import Array
-from ibayes.io._decoding import MIN_SIDE, ImageError, as_shown, check_pixel_count, check_sides, decode_upright, opened
+from ibayes.io._decoding import as_shown, decode_upright, opened
+from ibayes.io._pixels import MIN_SIDE, ImageError, check_sides, to_bytes, to_grey
+from ibayes.io.frames import Frame
 
-__all__ = [
-    "ImageError",
-    "ImageSource",
-    "Resizing",
-    "WorkingImage",
-    "as_grey",
-    "colour_picture",
-    "read_image",
-    "working_image",
-]
+__all__ = ["ImageError", "ImageSource", "WorkingImage", "as_grey", "colour_picture", "read_image", "working_image"]
 
 ImageSource = str | os.PathLike[str] | Image.Image | Array
-
-
-_STRIP_ROWS = 256  # colour becomes grey a strip at a time, so a large photo is never held as floating-point RGB
-
-
-@dataclass(frozen=True)
-class Resizing:
-    """A photo's (height, width) and the same at working size. The two pictures cover the same area."""
-
-    shape: tuple[int, int]
-    working_shape: tuple[int, int]
-
-    @property
-    def zoom(self) -> Array:
-        """Photo pixels per working pixel, along x and y."""
-        return np.divide(self.shape, self.working_shape)[::-1]
-
-    def to_working(self, points: Array) -> Array:
-        """Convert points (..., 2) from the photo's pixels."""
-        return (points + 0.5) / self.zoom - 0.5
-
-    def to_photo(self, points: Array) -> Array:
-        """Convert points (..., 2) to the photo's pixels."""
-        return (points + 0.5) * self.zoom - 0.5
 
 
 class WorkingImage(NamedTuple):
@@ -55,19 +23,19 @@ class WorkingImage(NamedTuple):
     original_shape: tuple[int, int]
 
     @property
-    def resizing(self) -> Resizing:
+    def frame(self) -> Frame:
         """Converts points between the two sizes."""
-        return Resizing(self.original_shape, self.pixels.shape)
+        return Frame(self.original_shape, self.pixels.shape)
 
     @property
     def zoom(self) -> Array:
-        return self.resizing.zoom
+        return self.frame.zoom
 
     def to_working(self, points: Array) -> Array:
-        return self.resizing.to_working(points)
+        return self.frame.to_working(points)
 
     def to_photo(self, points: Array) -> Array:
-        return self.resizing.to_photo(points)
+        return self.frame.to_photo(points)
 
 
 def read_image(path: str | os.PathLike[str]) -> Array:
@@ -114,8 +82,8 @@ def as_grey(source: ImageSource) -> Array:
     if isinstance(source, str | os.PathLike):
         return read_image(source)
     if isinstance(source, Image.Image):
-        return _array_as_grey(_pixels_of(as_shown(source)))
-    return _array_as_grey(np.asarray(source))
+        return to_grey(_pixels_of(as_shown(source)))
+    return to_grey(np.asarray(source))
 
 
 def working_image(source: ImageSource, longest_side: int) -> WorkingImage:
@@ -131,8 +99,8 @@ def working_image(source: ImageSource, longest_side: int) -> WorkingImage:
     """
     if isinstance(source, str | os.PathLike):
         with opened(source) as image:
-            reduced, shape = decode_upright(image, longest_side)
-            return _shrunk(_array_as_grey(_pixels_of(reduced)), shape, longest_side)
+            reduced, shape = decode_upright(image, 2 * longest_side)  # the last halving is done in floating point
+            return _shrunk(to_grey(_pixels_of(reduced)), shape, longest_side)
     grey = as_grey(source)
     return _shrunk(grey, (grey.shape[0], grey.shape[1]), longest_side)
 
@@ -142,16 +110,17 @@ def colour_picture(source: ImageSource, longest_side: int) -> tuple[Image.Image,
     if isinstance(source, str | os.PathLike):
         with opened(source) as image:
             reduced, shape = decode_upright(image, longest_side)
-            return colour_picture(_pixels_of(reduced), longest_side)[0], shape
+            return _over_white(_pixels_of(reduced), longest_side), shape
     array = _pixels_of(as_shown(source)) if isinstance(source, Image.Image) else np.asarray(source)
-    _check_array(array)
-    if array.dtype != np.uint8:
-        black, white = _value_range(array)
-        array = np.rint((array - np.float32(black)) * np.float32(255 / (white - black))).astype(np.uint8)
-    picture = Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array).convert("RGBA")
-    picture.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS)
-    over_white = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture)
-    return over_white.convert("RGB"), (array.shape[0], array.shape[1])
+    return _over_white(array, longest_side), (array.shape[0], array.shape[1])
+
+
+def _over_white(array: Array, longest_side: int) -> Image.Image:
+    picture = Image.fromarray(to_bytes(array))
+    picture.thumbnail((longest_side, longest_side), Image.Resampling.LANCZOS, None)
+    if picture.has_transparency_data:
+        picture = Image.alpha_composite(Image.new("RGBA", picture.size, "white"), picture.convert("RGBA"))
+    return picture.convert("RGB")
 
 
 def _shrunk(grey: Array, original_shape: tuple[int, int], longest_side: int) -> WorkingImage:
@@ -177,48 +146,3 @@ def _working_shape(shape: tuple[int, int], longest_side: int) -> tuple[int, int]
 def _pixels_of(image: Image.Image) -> Array:
     pixels = np.asarray(image)
     return pixels / np.float32(65535) if image.mode == "I" else pixels  # Pillow holds a 16-bit PGM in mode I
-
-
-def _check_array(array: Array) -> None:
-    if array.dtype.kind not in "buif":
-        raise ImageError(f"an image is a path, a PIL image or an array of real numbers, not of {array.dtype}")
-    if array.size == 0 or not (array.ndim == 2 or (array.ndim == 3 and array.shape[2] <= 4)):
-        raise ImageError(
-            f"an image array has the shape (height, width), (height, width, 3) or (height, width, 4), not {array.shape}"
-        )
-    check_pixel_count(*array.shape[:2])
-
-
-def _array_as_grey(array: Array) -> Array:
-    _check_array(array)
-    black, white = _value_range(array)
-    grey = np.empty(array.shape[:2], np.float32)
-    for top in range(0, len(array), _STRIP_ROWS):
-        rows = slice(top, top + _STRIP_ROWS)
-        strip = array[rows].astype(np.result_type(array.dtype, np.float32), copy=False)
-        if (black, white) != (0, 1):
-            strip = (strip - black) / (white - black)
-        grey[rows] = strip if array.ndim == 2 else _luminance(strip.astype(np.float32, copy=False))
-    return grey
-
-
-def _value_range(array: Array) -> tuple[float, float]:
-    """The values that stand for black and for white."""
-    if array.dtype.kind == "u" and array.dtype.itemsize <= 2:
-        return 0, np.iinfo(array.dtype).max
-    low, high = float(array.min()), float(array.max())
-    if not abs(high - low) <= float(np.finfo(np.float32).max):
-        raise ImageError("the image holds NaN or infinite values")
-    return min(low, 0), max(high, 1)
-
-
-def _luminance(pixels: Array) -> Array:
-    """Grey from (grey), (grey, alpha), (R, G, B) or (R, G, B, alpha), with transparent parts over white."""
-    n_channels = pixels.shape[2]
-    grey = pixels[..., 0]
-    if n_channels >= 3:
-        red, green, blue = pixels[..., 0], pixels[..., 1], pixels[..., 2]
-        grey = green + 0.299 * (red - green) + 0.114 * (blue - green)  # ITU-R 601; exact if the three are equal
-    if n_channels in (2, 4):
-        grey = grey + (1 - pixels[..., -1]) * (1 - grey)
-    return grey

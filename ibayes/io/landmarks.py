@@ -16,10 +16,11 @@ DEFAULT_ORIGINS = {".pts": 1, ".mat": 1, ".asf": 0, ".csv": 0}
 
 _NUMBER = re.compile(r"[+-]?(\d+([.,]\d*)?|[.,]\d+)([eE][+-]?\d+)?")
 _AXIS_NAME = re.compile(r"#?\s*([xy])\s*([(\[].*|[ _](px|pixels?))?", re.IGNORECASE)  # x, X, x (px), x_px
-_LIKE_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
+_LIKE_THOUSANDS = re.compile(r"[+-]?[1-9]\d?[.,]\d{3}")
 _SUMMARY_LABELS = {"total", "sum", "mean", "average"}  # rows that spreadsheets and ImageJ add
 
 Row = tuple[int, list[str]]  # a line's number in the file, and its fields
+Columns = tuple[list[Row], int, int, int]  # the rows of points, the columns of x and y, and the number of columns
 
 
 class LandmarkError(ValueError):
@@ -132,28 +133,51 @@ def _read_mat(path: Path) -> Array:
 
 def _read_csv(path: Path) -> Array:
     """Two columns, or any columns under a header that names x and y."""
+    rows, delimiter = _csv_rows(path)
+    rows, x, y, n_fields = _under_header(rows, delimiter) or _without_header(rows)
+    for number, fields in rows:
+        if summary := _SUMMARY_LABELS.intersection(map(str.lower, fields)):
+            raise ValueError(f"line {number} is labelled {min(summary)!r} and so is no point; remove or rename it")
+    points = _points(rows, x, y, n_fields)
+    _check_decimal_marks([fields[column] for _, fields in rows for column in (x, y)], delimiter)
+    return points
+
+
+def _csv_rows(path: Path) -> tuple[list[Row], str]:
+    """The rows that are not blank, and the delimiter, which the last line shows: a title could mislead."""
     lines = _lines(path)
     last = next((line for line in reversed(lines) if _is_content(line)), "").strip()
     delimiter = next((mark for mark in ";\t," if mark in re.sub('".*?"', "", last)), " ")
     reader = csv.reader((line.strip(" ") for line in lines), delimiter=delimiter, skipinitialspace=True)
     rows = [(reader.line_num, [field.strip() for field in fields]) for fields in reader]
-    x, y, n_fields = 0, 1, 2
-    advice = "; a CSV file needs two columns, or a header that names x and y"
+    return [(number, fields) for number, fields in rows if any(fields)], delimiter
+
+
+def _under_header(rows: list[Row], delimiter: str) -> Columns | None:
     for index, (_, fields) in enumerate(rows):
         axes = [name[1].lower() if (name := _AXIS_NAME.fullmatch(field)) else "" for field in fields]
-        if delimiter == " " and fields[:1] == ["#"]:  # the header that numpy.savetxt writes
+        if delimiter == " " and fields[0] == "#":  # the header that numpy.savetxt writes
             del axes[0]
         if axes.count("x") == axes.count("y") == 1:
-            x, y, n_fields, rows = axes.index("x"), axes.index("y"), len(axes), rows[index + 1 :]
-            advice = ""
-            break
-    rows = [(number, fields) for number, fields in rows if any(fields) and not _is_comment(fields)]
-    for number, fields in rows:
-        if summary := _SUMMARY_LABELS.intersection(map(str.lower, fields)):
-            raise ValueError(f"line {number} is labelled {min(summary)!r} and so is no point; remove or rename it")
-    points = _points(rows, x, y, n_fields, advice)
-    _check_decimal_marks([fields[column] for _, fields in rows for column in (x, y)], delimiter)
-    return points
+            body = [row for row in rows[index + 1 :] if not _is_comment(row[1])]
+            return body, axes.index("x"), axes.index("y"), len(axes)
+    return None
+
+
+def _without_header(rows: list[Row]) -> Columns:
+    rows = [row for row in rows if not _is_comment(row[1]) and not row[1][0].startswith("sep=")]  # Excel's hint
+    if not rows:
+        raise ValueError("the file holds no points")
+    number, fields = rows[0]
+    filled = [column for column, field in enumerate(fields) if field]
+    if fields == ["0", "1"]:
+        raise ValueError(f"line {number} may be a point or the column numbers that pandas writes; add the header x,y")
+    if len(filled) != 2 or not all(_NUMBER.fullmatch(fields[column]) for column in filled):
+        raise ValueError(
+            f"line {number} has {', '.join(repr(field[:30]) for field in fields[:4])}; "
+            "a CSV file needs two columns of plain numbers, or a header that names x and y"
+        )
+    return rows, filled[0], filled[1], filled[1] + 1
 
 
 def _is_comment(fields: list[str]) -> bool:
@@ -166,19 +190,24 @@ def _check_decimal_marks(numbers: list[str], delimiter: str) -> None:
     commas = [number for number in numbers if "," in number]
     if commas and any("." in number for number in numbers):
         raise ValueError(f"the numbers mix commas and points, as in {commas[0]!r}; use one decimal mark and no other")
-    if commas and delimiter != ";" and all(map(_LIKE_THOUSANDS.fullmatch, commas)):
-        raise ValueError(f"the comma in {commas[0]!r} may mark decimals or thousands; write decimal points only")
+    unusual = "." if delimiter == ";" else ","
+    marked = [number for number in numbers if unusual in number]
+    if marked and all(map(_LIKE_THOUSANDS.fullmatch, marked)):
+        raise ValueError(
+            f"the {unusual!r} in {marked[0]!r} may mark decimals or thousands; "
+            "write commas between the fields, decimal points, and no thousands separators"
+        )
 
 
-def _points(rows: list[Row], x: int, y: int, n_fields: int, advice: str = "") -> Array:
+def _points(rows: list[Row], x: int, y: int, n_fields: int) -> Array:
     """Take the columns x and y from rows that should have `n_fields` fields."""
     points = []
     for number, fields in rows:
         if len(fields) <= max(x, y) or any(fields[n_fields:]):
-            raise ValueError(f"line {number} has {len(fields)} fields, not {n_fields}{advice}")
+            raise ValueError(f"line {number} has {len(fields)} fields, not {n_fields}")
         for field in (fields[x], fields[y]):
             if not _NUMBER.fullmatch(field):
-                raise ValueError(f"line {number} has {field[:30]!r} in the place of a number{advice}")
+                raise ValueError(f"line {number} has {field[:30]!r} in the place of a plain number, such as 1234.5")
             points.append(float(field.replace(",", ".")))
     return np.array(points).reshape(-1, 2)
 

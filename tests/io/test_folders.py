@@ -18,6 +18,12 @@ def test_named_files_keep_their_order_and_come_once(tmp_path):
     assert [photo.name for photo in found] == ["scan", "b.jpg", "a.jpg"]
 
 
+def test_a_pattern_gives_its_photos_in_natural_order(tmp_path):
+    for name in ("a10.jpg", "a2.jpg", "a3.txt", "b.jpg"):
+        (tmp_path / name).touch()
+    assert [photo.name for photo in list_photos(tmp_path / "a*")] == ["a2.jpg", "a10.jpg"]
+
+
 def test_missing_and_empty_folders_are_named(tmp_path):
     with pytest.raises(FileNotFoundError, match="nowhere: no such file or folder"):
         list_photos(tmp_path / "nowhere")

@@ -5,6 +5,7 @@ import zlib
 
 import numpy as np
 import pytest
+import tifffile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as arrays
@@ -64,7 +65,7 @@ def test_a_reduced_decode_keeps_points_in_the_upright_photos_pixels(tmp_path, na
     working = working_image(saved_turned(tmp_path / name, spot(shape, centre, 30), orientation), 64)
     assert working.original_shape == shape
     assert working.pixels.shape == (48, 64)
-    np.testing.assert_allclose(working.to_photo(centre_of(working.pixels)), centre, atol=0.5)
+    np.testing.assert_allclose(working.frame.to_photo(centre_of(working.pixels)), centre, atol=0.5)
 
 
 def test_a_large_jpeg_is_never_decoded_in_full(tmp_path, monkeypatch):
@@ -90,6 +91,32 @@ def test_sixteen_bits_are_scaled(tmp_path, suffix):
 def test_a_float_tiff_is_scaled(tmp_path, low, high):
     unit = np.tile(np.linspace(0, 1, 32, dtype=np.float32), (32, 1))
     np.testing.assert_allclose(read_image(saved(tmp_path / "a.tif", low + (high - low) * unit)), unit, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("stored", "options"),
+    [
+        (RAMP / 255, {}),
+        (np.float16(RAMP / 255), {"compression": "zlib"}),
+        (np.float32(np.dstack([RAMP] * 3) / 255), {"photometric": "rgb"}),
+        (np.stack([RAMP] * 3) / 255, {"photometric": "rgb", "planarconfig": "separate"}),
+        (65535 - np.uint16(RAMP) * 257, {"photometric": "miniswhite"}),
+        (np.rot90(RAMP) / 255, {"extratags": [(ExifTags.Base.Orientation, "H", 1, 6)]}),
+    ],
+    ids=["float64", "float16", "float colour", "planes", "white is zero", "turned"],
+)
+def test_tiffs_from_scientific_software(tmp_path, stored, options):
+    tifffile.imwrite(tmp_path / "a.tif", stored, **options)
+    np.testing.assert_allclose(read_image(tmp_path / "a.tif"), RAMP / 255, atol=1e-3)
+    picture, shape = colour_picture(tmp_path / "a.tif", 16)
+    assert (picture.size, shape) == ((16, 13), RAMP.shape)
+
+
+def test_odd_metadata_does_not_spoil_a_photo(tmp_path):
+    tags = struct.pack("<HHI4s", 274, 3, 1, b"\6") + struct.pack("<HHI4s", 282, 2, 3, b"72")  # a resolution as text
+    turned = saved(tmp_path / "a.jpg", np.rot90(RAMP), exif=b"Exif\0\0II*\0\x08\0\0\0\2\0" + tags + bytes(4))
+    for path in (turned, saved(tmp_path / "b.png", RAMP, exif=b"Exif\0\0nonsense")):
+        np.testing.assert_allclose(read_image(path), RAMP / 255, atol=0.03)
 
 
 @pytest.mark.parametrize(
@@ -164,7 +191,7 @@ def test_a_bad_file_is_named_with_its_cause(tmp_path, read, contents, cause):
     assert limit == Image.MAX_IMAGE_PIXELS
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "bmp", "pgm", "webp"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "bmp", "pgm", "webp", "tif"])
 def test_a_truncated_file_is_refused(tmp_path, suffix):
     path = saved(tmp_path / f"cut.{suffix}", np.random.default_rng(0).integers(256, size=(300, 400), dtype=np.uint8))
     path.write_bytes(path.read_bytes()[:-2000])

@@ -24,21 +24,32 @@ DIRECTIVES = {
     "cdivision": True,
 }
 
-extensions = [
-    Extension(
-        f"ibayes._kernels.{source.stem}",
+# Cython's own support code is compiled once, into this module, and not into each kernel: that halves the build.
+SHARED = "ibayes._kernels._cython"
+
+
+def extension(name: str, source: Path) -> Extension:
+    return Extension(
+        name,
         [source.as_posix()],
         include_dirs=[KERNELS.as_posix()],
         depends=[header.as_posix() for header in KERNELS.glob("*.h")],
         extra_compile_args=FLAGS + SANITIZER,
         extra_link_args=SANITIZER,
     )
-    for source in sorted(KERNELS.glob("*.pyx"))
-]
+
+
+kernels = [extension(f"ibayes._kernels.{source.stem}", source) for source in sorted(KERNELS.glob("*.pyx"))]
 setup(
     packages=[*find_packages(include=["ibayes*"]), "ibayes.notebooks"],
     package_dir={"ibayes": "ibayes", "ibayes.notebooks": "notebooks"},
     # Forced, so that a build never reuses the files of one with other checks.
-    ext_modules=cythonize(extensions, build_dir="build", compiler_directives=DIRECTIVES, force=True),
+    ext_modules=cythonize(
+        [extension(SHARED, KERNELS / "_cython.c"), *kernels],
+        build_dir="build",
+        compiler_directives=DIRECTIVES,
+        shared_utility_qualified_name=SHARED,
+        force=True,
+    ),
     options={"build_ext": {"parallel": os.cpu_count(), "force": True}},
 )

@@ -5,6 +5,7 @@ library inside `run`, so that --help is quick, and reports bad input as a ValueE
 """
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -12,13 +13,15 @@ from importlib import import_module
 
 from ibayes import __version__
 
-COMMANDS = ("demo", "match", "detect", "notebooks")
+COMMANDS = ("demo", "match", "detect", "evaluate", "notebooks")
 INTERRUPTED = 130  # the shell's status for Ctrl-C
 
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command line, and return its exit status."""
     args = make_parser().parse_args(argv)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # the terminal's encoding may lack a letter of a name
     try:
         args.run(args)
         sys.stdout.flush()

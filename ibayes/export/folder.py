@@ -12,7 +12,7 @@ from PIL import Image
 
 from ibayes.export.alignment import align_photo, mean_photo
 from ibayes.io.atomic import write_atomically
-from ibayes.io.folders import photo_names
+from ibayes.io.folders import find_again, photo_names
 from ibayes.io.images import ImageSource
 from ibayes.io.tables import write_table
 from ibayes.matchers.base import Matcher
@@ -46,7 +46,7 @@ def write_results(
         Replace earlier results. Without it they are a FileExistsError.
     """
     folder, history, sources = Path(folder), matcher.history, [frame.source for frame in matcher.frames]
-    photos = [source if os.path.isfile(source) else None for source in sources] if photos is None else photos
+    photos = find_again(matcher.frames)[0] if photos is None else photos
     if not 0 < len(history) == len(photos):
         raise ValueError(f"the matcher has seen {len(history)} images, and {len(photos)} were given to write")
     check_destination(folder, [photo for photo in photos if isinstance(photo, str | os.PathLike)], replace=replace)
@@ -107,18 +107,16 @@ def write_verdicts(path: Path, names: Sequence[str], matches: Sequence[Match]) -
 def _write_pictures(
     folder: Path, photos: Sequence[ImageSource | None], names: list[str], matcher: Matcher[Any, Any, Any]
 ) -> None:
-    from ibayes.plots.matches import node_colours, plot_matches  # late, so that a refusal need not wait for matplotlib
+    from ibayes.plots.matches import contact_sheet, node_colours  # late: a refusal need not wait for matplotlib
 
     history = matcher.history
     colours = node_colours(history, matcher.object_nodes)
     for number, start in enumerate(range(0, len(history), PHOTOS_PER_PICTURE), 1):
         page = slice(start, start + PHOTOS_PER_PICTURE)
-        dpi = 160 if len(history) <= 36 else 100
-        figure = plot_matches(photos[page], history[page], names=names[page], colours=colours, dpi=dpi)
-        path = folder / ("matches.png" if number == 1 else f"matches-page{number}.png")
-        with write_atomically(path) as file, warnings.catch_warnings():
+        with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")  # a name in a script that the font lacks
-            figure.savefig(file, format="png", dpi=dpi, pil_kwargs={"compress_level": 3})
+            sheet = contact_sheet(photos[page], history[page], names[page], colours)
+        _write_png(folder / ("matches.png" if number == 1 else f"matches-page{number}.png"), sheet)
 
 
 def _write_aligned(
@@ -139,4 +137,4 @@ def _write_aligned(
 
 def _write_png(path: Path, picture: Image.Image) -> None:
     with write_atomically(path) as file:
-        picture.save(file, "PNG", compress_level=1)
+        picture.save(file, "PNG", compress_level=2)

@@ -1,5 +1,7 @@
 """Matches drawn over their images, in the manner of the thesis's Figure 5.1."""
 
+import gc
+import io
 import math
 from collections.abc import Mapping, Sequence
 
@@ -8,6 +10,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
+from PIL import Image
 
 from ibayes._types import Array
 from ibayes.io.images import ImageSource, colour_picture
@@ -29,6 +32,7 @@ def plot_matches(
     width: float | None = None,
     colours: Mapping[int, Array] | None = None,
     dpi: float = style.DPI,
+    caption: bool = True,
 ) -> Figure:
     """Draw a sequence in a grid. A node keeps its colour, and its size shows its association.
 
@@ -51,6 +55,8 @@ def plot_matches(
         From `node_colours`, to keep the colours of another figure.
     dpi : float
         The images are read at just the size that this needs.
+    caption : bool
+        Explain the colours and sizes in a line below.
 
     Examples
     --------
@@ -71,14 +77,36 @@ def plot_matches(
     figure = style.Picture(dpi=dpi, layout="none", facecolor="white")
     pictures = [_grey_picture(image, round(width / columns * figure.dpi)) for image in images]
     aspect = float(np.median([shape[0] / shape[1] for _, shape in filter(None, pictures)] or [0.75]))
-    panels = _add_panels(figure, count, columns, width, min(max(aspect, 0.4), 1.4))
+    panels = _add_panels(figure, count, columns, width, min(max(aspect, 0.4), 1.4), _CAPTION_HEIGHT * caption)
     for ax, picture, match, name in zip(panels, pictures, matches, names, strict=True):
         _draw(ax, picture, match, colours, name)
-    caption = "A node keeps its colour; its size shows its association."
-    if any(node not in colours for match in matches for node in match.node_ids.tolist()):
-        caption += " White: not on the object."
-    figure.text(0.5, 0.07 / figure.get_figheight(), caption, ha="center", va="bottom", fontsize=9, color="0.3")
+    if caption:
+        text = "A node keeps its colour; its size shows its association."
+        if any(node not in colours for match in matches for node in match.node_ids.tolist()):
+            text += " White: not on the object."
+        figure.text(0.5, 0.07 / figure.get_figheight(), text, ha="center", va="bottom", fontsize=9, color="0.3")
     return figure
+
+
+def contact_sheet(
+    images: Sequence[ImageSource | None], matches: Sequence[Match], names: Sequence[str], colours: Mapping[int, Array]
+) -> Image.Image:
+    """Return `plot_matches` as pixels. It is drawn a row at a time, so hundreds of photos take little memory."""
+    count, columns = len(images), _column_count(len(images))
+    dpi = 160 if count <= 36 else 110
+    strips = []
+    for start in range(0, count, columns):
+        row, last = slice(start, start + columns), start + columns >= count
+        figure = plot_matches(
+            images[row], matches[row], names=names[row], columns=columns, colours=colours, dpi=dpi, caption=last
+        )
+        strips.append(style.to_png(figure))
+        gc.collect()  # a figure is full of reference cycles, so the earlier rows would linger
+    heights = [Image.open(io.BytesIO(strip)).height for strip in strips]
+    sheet = Image.new("RGB", (int(figure.bbox.width), sum(heights)))
+    for number, strip in enumerate(strips):
+        sheet.paste(Image.open(io.BytesIO(strip)), (0, sum(heights[:number])))
+    return sheet
 
 
 def draw_match(
@@ -123,11 +151,11 @@ def _column_count(count: int) -> int:
     return math.ceil(math.sqrt(count))
 
 
-def _add_panels(figure: Figure, count: int, columns: int, width: float, aspect: float) -> list[Axes]:
+def _add_panels(figure: Figure, count: int, columns: int, width: float, aspect: float, below: float) -> list[Axes]:
     """Size the figure and place its panels by hand: a layout engine takes seconds on 200 of them."""
     panel_width = (width - _GAP) / columns - _GAP
     row_height = panel_width * aspect + _TITLE_HEIGHT + _GAP
-    height = math.ceil(count / columns) * row_height + _CAPTION_HEIGHT
+    height = math.ceil(count / columns) * row_height + below
     figure.set_size_inches(width, height)
     panels = []
     for row, column in (divmod(place, columns) for place in range(count)):
@@ -175,7 +203,7 @@ def _draw(
 def _draw_nodes(ax: Axes, match: Match, colours: Mapping[int, Array], panel_width: float) -> None:
     coloured = np.isin(match.node_ids, list(colours))
     faces = np.array([colours.get(node, np.ones(3)) for node in match.node_ids.tolist()]).reshape(-1, 3)
-    largest = min(panel_width / 22, 10, 0.65 * _node_spacing(ax, match.points, panel_width))
+    largest = min(panel_width / 22, 10, 0.55 * _node_spacing(ax, match.points, panel_width))
     diameters = max(largest, 2.5) * (0.3 + 0.7 * match.association) * np.where(coloured, 1.0, 0.55)
     order = np.argsort(coloured, kind="stable")  # the object's nodes go on top
     ax.scatter(
@@ -183,7 +211,7 @@ def _draw_nodes(ax: Axes, match: Match, colours: Mapping[int, Array], panel_widt
         s=diameters[order] ** 2,
         facecolors=faces[order] if match.found else "none",
         edgecolors="black" if match.found else faces[order],
-        linewidths=0.3 if match.found else diameters[order] / 5,
+        linewidths=np.minimum(diameters[order] / 10, 0.3) if match.found else diameters[order] / 5,
     )
 
 

@@ -53,13 +53,14 @@ class Peer:
     the task, a function of no arguments. Arguments, and the task's result (kept in `.result`), travel as JSON.
     """
 
-    def __init__(self, environment: str, setup: str, *arguments: Any) -> None:
+    def __init__(self, environment: str, setup: str = "", *arguments: Any) -> None:
         if not peer_python(environment).exists():
             raise MissingPeer(f"run `python -m benchmarks.peers.install {environment}` first")
         self.result: Any = None
         command = [str(peer_python(environment)), "-m", "benchmarks.peers"]
         self._process = subprocess.Popen(command, cwd=ROOT, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
-        self.switch(setup, *arguments)
+        if setup:
+            self.switch(setup, *arguments)
 
     def switch(self, setup: str, *arguments: Any) -> Self:
         """Set up another task in the same process, which saves importing the peer again."""

@@ -10,7 +10,8 @@ from benchmarks.harness import PEERS, peer_python
 REQUIREMENTS = {
     "vision": ["opencv-python-headless", "scipy", "torch==2.13.0", "transformers"],
     "particles": ["particles==0.4"],
-    "pypmc": ["pypmc==1.2.6"],
+    "pypmc": ["pypmc==1.2.6", "packaging"],  # pypmc imports packaging without asking for it
+    "emcee": ["emcee==3.1.6", "scipy"],
 }
 
 

@@ -1,25 +1,20 @@
 """Resampling: lay the weights end to end, drop ordered points on them, and note whose stretch each point hits.
 
-Walking along weights and points together takes a branch that the processor cannot predict. These loops instead
-count the points below each running sum, write "the next particle starts here" at that count, and fill the gaps.
+The plain walk along weights and points takes a branch that the processor cannot predict. With one point a stratum,
+we instead count the points below each running sum, write "the next particle starts here" at that count, and fill
+the gaps. With independent points we do walk, but by arithmetic instead of a branch.
 
 `weights` are finite, not negative, and end in a positive one, which takes whatever rounding leaves over.
 `out` comes filled with zeros.
 """
 
-from libc.stdint cimport int32_t
+from libc.math cimport INFINITY
 
 from ibayes._kernels.simd cimport cloned
 
 cdef enum:
     LANES = 16
-    LOOK_AHEAD = 4
-
-PADDING = LOOK_AHEAD
-
-ctypedef fused index:
-    Py_ssize_t
-    int32_t
+    WALKS = 4
 
 
 cdef cloned add_up(const double* weights, Py_ssize_t n, double* total) noexcept nogil:
@@ -56,10 +51,9 @@ def survey(const double[::1] weights):
     return total, n
 
 
-cdef inline void fill_gaps(index* marks, Py_ssize_t n) noexcept nogil:
+cdef inline void fill_gaps(Py_ssize_t* marks, Py_ssize_t n) noexcept nogil:
     """Running maximum."""
-    cdef index highest = 0
-    cdef Py_ssize_t j
+    cdef Py_ssize_t j, highest = 0
     for j in range(n):
         highest = marks[j] if marks[j] > highest else highest
         marks[j] = highest
@@ -97,39 +91,57 @@ def stratified(const double[::1] weights, double total, const double[::1] offset
         fill_gaps(&out[0], size)
 
 
-def multinomial(const double[::1] weights, double total, double[::1] gaps, int32_t[::1] guide, Py_ssize_t[::1] out):
-    """Ordered uniform points, made from the first len(out) + 1 exponential `gaps`.
+cdef inline Py_ssize_t first_above(const double* sums, Py_ssize_t n, double point) noexcept nogil:
+    """Bisection; the last sum is known to be above."""
+    cdef Py_ssize_t middle, low = 0, high = n - 1
+    while low < high:
+        middle = (low + high) // 2
+        if point < sums[middle]:
+            high = middle
+        else:
+            low = middle + 1
+    return low
 
-    `gaps` has len(out) + PADDING entries and is overwritten. `guide` is len(out) + 2 zeros of working space.
-    """
-    cdef Py_ssize_t i, j, start, below, size = out.shape[0]
-    cdef double position, scale, density, running = 0, length = 0
+
+cdef inline void step(
+    const double* sums, const double* points, Py_ssize_t* i, Py_ssize_t* j, Py_ssize_t* out
+) noexcept nogil:
+    """Give point j to particle i and take the next point, or else try the next particle."""
+    cdef Py_ssize_t hit = points[j[0]] < sums[i[0]]
+    out[j[0]] = i[0]
+    j[0] += hit
+    i[0] += 1 - hit
+
+
+def multinomial(const double[::1] weights, double total, double[::1] points, double[::1] sums, Py_ssize_t[::1] out):
+    """Ordered uniform points. `points` comes as their len(out) + 1 exponential gaps; `sums` is working space."""
+    cdef Py_ssize_t k, walk, safe_steps = 1, n = weights.shape[0], size = out.shape[0]
+    cdef Py_ssize_t[WALKS] i, j, end
+    cdef double scale, running = 0
     with nogil:
-        add_up(&gaps[0], size + 1, &length)
-        density = size / length
-        # guide[b] becomes the number of points below b, on a scale where the points are 1 apart on average.
-        for j in range(size):
-            running += gaps[j]
-            gaps[j] = running * density
-            guide[<Py_ssize_t>gaps[j] + 1] = <int32_t>(j + 1)
-        fill_gaps(&guide[0], size + 2)
-        for j in range(LOOK_AHEAD):
-            gaps[size + j] = size + 2  # beyond every position, so the search below stops
+        for k in range(size + 1):
+            running += points[k]
+            points[k] = running
+        scale, running = running / total, 0
+        for k in range(n):
+            running += weights[k]
+            sums[k] = running * scale
+        sums[n - 1] = INFINITY
 
-        running = 0
-        scale = size / total
-        for i in range(weights.shape[0] - 1):
-            running += weights[i]
-            position = running * scale
-            start = below = guide[<Py_ssize_t>position]
-            for j in range(LOOK_AHEAD):
-                below += gaps[start + j] < position
-            while gaps[below] < position:  # rare
-                below += 1
-            if below >= size:
-                break
-            out[below] = i + 1
-        fill_gaps(&out[0], size)
+        # Each step waits for the last, so several walks, each over its own part of the points, go on at once.
+        for walk in range(WALKS):
+            j[walk], end[walk] = walk * size // WALKS, (walk + 1) * size // WALKS
+            i[walk] = first_above(&sums[0], n, points[j[walk]])
+        while safe_steps:
+            safe_steps = size
+            for walk in range(WALKS):
+                safe_steps = min(safe_steps, end[walk] - j[walk])
+            for k in range(safe_steps):
+                for walk in range(WALKS):
+                    step(&sums[0], &points[0], &i[walk], &j[walk], &out[0])
+        for walk in range(WALKS):
+            while j[walk] < end[walk]:
+                step(&sums[0], &points[0], &i[walk], &j[walk], &out[0])
 
 
 def whole_copies(const double[::1] weights, double total, double[::1] remainders, Py_ssize_t[::1] out):

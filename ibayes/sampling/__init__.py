@@ -5,6 +5,7 @@ that yields its state after each step: `run_chains` collects a Markov chain's, a
 method's last.
 """
 
+from ibayes.sampling.bayes import grid_posterior, predictive_density
 from ibayes.sampling.comparison import (
     THESIS_STEP_SIZE,
     THESIS_WINDOWS,
@@ -69,6 +70,7 @@ __all__ = [
     "first_mode_share",
     "gaussian",
     "gibbs",
+    "grid_posterior",
     "importance_sample",
     "importance_steps",
     "langevin",
@@ -80,6 +82,7 @@ __all__ = [
     "metropolis_hastings",
     "normalise_weights",
     "pmc",
+    "predictive_density",
     "r_hat",
     "resample",
     "resample_tempered",

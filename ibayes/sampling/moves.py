@@ -34,7 +34,7 @@ def metropolis_accept(log_proposed: ArrayLike, log_current: ArrayLike, rng: Seed
     """
     # Minus an exponential draw is the log of a uniform one. Comparing spares us -inf minus -inf.
     slack = np.random.default_rng(rng).standard_exponential(np.broadcast(log_proposed, log_current).shape)
-    return log_proposed + slack > log_current
+    return np.add(log_proposed, slack) > np.asarray(log_current)
 
 
 def select(accepted: Array, proposed: Array, current: Array) -> Array:

@@ -33,7 +33,7 @@ def pmc(
     alpha: float = 1.0,
     scheme: str = "systematic",
     wide_share: float = 0.05,
-    group_size: int = 256,
+    group_size: int = 1024,
 ) -> Iterator[Population]:
     """Algorithm 2. Yields the weighted particles of each round, before they are resampled.
 

@@ -129,8 +129,7 @@ def _stratified(weights: Array, total: float, rng: np.random.Generator, out: Arr
 
 def _multinomial(weights: Array, total: float, rng: np.random.Generator, out: Array) -> None:
     # The gaps between ordered uniform points are exponential, so there is nothing to sort.
-    gaps = rng.standard_exponential(out.size + kernels.PADDING)
-    kernels.multinomial(weights, total, gaps, np.zeros(out.size + 2, dtype=np.int32), out)
+    kernels.multinomial(weights, total, rng.standard_exponential(out.size + 1), np.empty(weights.size), out)
 
 
 def _residual(weights: Array, total: float, rng: np.random.Generator, out: Array) -> None:

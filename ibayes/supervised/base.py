@@ -1,0 +1,240 @@
+"""What all the locators share: checking the input, finding the rough pose, and saving."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import partial
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ibayes._checks import check_range
+from ibayes._threads import one_blas_thread, thread_count, thread_map
+from ibayes._types import Array, Seed
+from ibayes.io.archive import load_archive, save_archive
+from ibayes.io.images import ImageSource, working_image
+from ibayes.model.pose import Pose, fit_pose
+from ibayes.supervised.search import overview_poses, search
+from ibayes.supervised.training import list_images, read_examples
+from ibayes.supervised.views import Examples, Layout, pose_through, render
+
+
+@dataclass(frozen=True, kw_only=True)
+class LocatorSettings:
+    """The settings of every locator.
+
+    Attributes
+    ----------
+    upright : bool
+        The object turns little further than it does in the training images. False searches every angle.
+    scale_range : float
+        The object may be this many times smaller or larger than in any training image, at working size.
+    n_candidates : int
+        How many rough poses get a closer look.
+    radius : float
+        The object's size in a view: the root mean square distance of the landmarks from their midpoint, in pixels.
+    working_size : int
+        Larger images are shrunk to this longest side.
+    """
+
+    upright: bool = True
+    scale_range: float = 1.5
+    n_candidates: int = 4
+    radius: float = 40.0
+    working_size: int = 320
+
+    def __post_init__(self) -> None:
+        check_range("scale_range", self.scale_range, 1, 10)
+        check_count("n_candidates", self.n_candidates, 1, 100)
+        check_range("radius", self.radius, 15, 200)
+        check_count("working_size", self.working_size, 64, 2048)
+
+
+def check_count(name: str, value: int, lowest: int, highest: int) -> None:
+    """Refuse a setting that is not a whole number within its limits."""
+    check_range(name, value, lowest, highest)
+    if not isinstance(value, int | np.integer):
+        raise ValueError(f"{name} must be a whole number, not {value!r}")
+
+
+@dataclass(frozen=True, eq=False)
+class Location:
+    """The landmarks found in one image.
+
+    Attributes
+    ----------
+    points : (n, 2) array
+        (x, y) in the image's own pixels.
+    score : float
+        How well the model fits there; higher is better. Scores of one fitted locator compare across images.
+    samples : (k, n, 2) array
+        The posterior samples whose median is `points`. EBGM and AAM give their one answer.
+    """
+
+    points: Array
+    score: float
+    samples: Array
+
+    def __repr__(self) -> str:
+        x, y = self.points.mean(axis=0)
+        return f"Location({len(self.points)} landmarks around ({x:.1f}, {y:.1f}), score={self.score:.3g})"
+
+
+class HasLayout(Protocol):
+    """The part of a method's model that the search reads."""
+
+    @property
+    def layout(self) -> Layout: ...
+
+
+Settings = TypeVar("Settings", bound=LocatorSettings)
+Model = TypeVar("Model", bound=HasLayout)
+
+
+@dataclass(frozen=True)
+class Memory(Generic[Settings, Model]):
+    """All that a locator holds, and so all that a saved file holds."""
+
+    settings: Settings
+    seed: int
+    model: Model | None = None
+
+
+class Locator(ABC, Generic[Settings, Model]):
+    """Learns landmarks from annotated images, and finds them in others.
+
+    Parameters
+    ----------
+    rng : int, numpy.random.Generator or None
+        Seeds the sampling.
+    n_threads : int, optional
+        Threads for the search. The result does not depend on it.
+    **settings
+        Fields of the method's settings class.
+    """
+
+    name: ClassVar[str]
+    settings_type: ClassVar[type]
+    model_type: ClassVar[type]
+    fewest_images: ClassVar[int] = 1
+    uses_unlabelled: ClassVar[bool] = False
+
+    def __init__(self, *, rng: Seed = None, n_threads: int | None = None, **settings: Any) -> None:
+        known = [field.name for field in fields(self.settings_type)]
+        if unknown := sorted(set(settings) - set(known)):
+            raise TypeError(f"{self.name} has no setting {unknown[0]!r}; its settings are {', '.join(known)}")
+        self.n_threads = thread_count(n_threads)
+        seed = int(np.random.default_rng(rng).integers(2**63))
+        self._memory: Memory[Settings, Model] = Memory(self.settings_type(**settings), seed)
+
+    @abstractmethod
+    def _learn(self, examples: Examples, unlabelled: Sequence[ImageSource]) -> Model:
+        """Return the model of the annotated examples."""
+
+    @abstractmethod
+    def _key_fields(self, model: Model, overview: Array) -> Array:
+        """Return how well each key landmark fits each pixel of an overview."""
+
+    @abstractmethod
+    def _rate(self, model: Model, view: Array) -> tuple[Array, float]:
+        """Fit a candidate view quickly, and return the landmarks with a score."""
+
+    @abstractmethod
+    def _refine(self, model: Model, view: Array, rng: np.random.Generator) -> tuple[Array, float]:
+        """Fit the best view with care, and return shapes (k, n, 2), whose median is the answer, with a score."""
+
+    def fit(
+        self, images: Iterable[ImageSource], landmarks: Iterable[ArrayLike], unlabelled: Iterable[ImageSource] = ()
+    ) -> Self:
+        """Learn the object afresh, and return the locator. If this fails, the locator is unchanged.
+
+        Parameters
+        ----------
+        images : paths, PIL images, or grey, RGB or RGBA arrays
+        landmarks : one (n, 2) array for each image
+            (x, y) in that image's own pixels, in the same order in all.
+        unlabelled : images, optional
+            For "covariance": easy images without landmarks, from which it learns how the shape varies.
+        """
+        unlabelled = list_images(unlabelled, "unlabelled")
+        if unlabelled and not self.uses_unlabelled:
+            raise ValueError(f'{self.name} cannot learn from unlabelled images; only "covariance" does')
+        images = list_images(images, "images")
+        if not images or len(images) + len(unlabelled) < self.fewest_images:
+            raise ValueError(
+                f"too few images: {self.name} needs at least {self.fewest_images}, and got {len(images)} with landmarks"
+            )
+        with one_blas_thread():
+            examples = read_examples(images, landmarks, self.settings.working_size, self.settings.radius)
+            self._memory = replace(self._memory, model=self._learn(examples, unlabelled))
+        return self
+
+    def locate(self, image: ImageSource) -> Location:
+        """Find the landmarks anywhere in an image. The locator and its random state are unchanged."""
+        model, photo = self.model, working_image(image, self.settings.working_size)
+        with one_blas_thread():
+            view, pose = self._best_view(model, photo.pixels)
+            shapes, score = self._refine(model, view, self._rng())
+        samples = photo.to_photo(pose.apply(shapes))
+        return Location(np.median(samples, axis=0), score, samples)
+
+    def view(self, image: ImageSource, points: ArrayLike | None = None) -> tuple[Array, Array]:
+        """Return the standard view of the object in an image, and its landmarks in the view's pixels.
+
+        The landmarks are `points`, or else those that `locate` finds.
+        """
+        layout, photo = self.model.layout, working_image(image, self.settings.working_size)
+        shape = np.asarray(self.locate(image).points if points is None else points, float)
+        if shape.shape != layout.mean.shape or not np.isfinite(shape).all():
+            raise ValueError(f"points must be finite, with shape {layout.mean.shape}; their shape is {shape.shape}")
+        shape = photo.to_working(shape)
+        pose = fit_pose(layout.mean, shape)
+        return render(photo.pixels, pose, layout.size), pose.undo(shape)
+
+    def _best_view(self, model: Model, pixels: Array) -> tuple[Array, Pose]:
+        layout, settings = model.layout, self.settings
+        overviews = overview_poses(layout, settings.scale_range, settings.upright)
+        key_fields = partial(self._key_fields, model)
+        poses = search(pixels, layout, key_fields, overviews, settings.n_candidates, self.n_threads)
+        ratings = thread_map(lambda pose: self._rate(model, render(pixels, pose, layout.size)), poses, self.n_threads)
+        (points, _), rough = max(zip(ratings, poses, strict=True), key=lambda pair: pair[0][1])
+        # Composing the two poses keeps the search's scale and angle where the landmarks define none.
+        correction, centre = fit_pose(layout.mean, points), layout.mean.mean(axis=0)
+        midpoint = rough.apply(points.mean(axis=0))
+        pose = pose_through(centre, midpoint, rough.scale * correction.scale, rough.angle + correction.angle)
+        return render(pixels, pose, layout.size), pose
+
+    def _rng(self) -> np.random.Generator:
+        """Every image gets the same stream, so its answer does not depend on what was located before."""
+        return np.random.default_rng(self._memory.seed)
+
+    @property
+    def settings(self) -> Settings:
+        """Every setting in force."""
+        return self._memory.settings
+
+    @property
+    def model(self) -> Model:
+        """What was learnt, in the pixels of a view. Read it, but do not change it."""
+        if self._memory.model is None:
+            raise ValueError("the locator has learnt nothing yet: call fit(images, landmarks) first")
+        return self._memory.model
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the locator to one file, from which `load_locator` continues exactly."""
+        save_archive(path, self.name, self._memory)
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], *, n_threads: int | None = None) -> Self:
+        """Read a saved locator of this method."""
+        locator = cls(n_threads=n_threads)
+        locator._memory = load_archive(path, cls.name, Memory[cls.settings_type, cls.model_type])  # type: ignore[misc, name-defined]
+        return locator
+
+    def __repr__(self) -> str:
+        default, model = self.settings_type(), self._memory.model
+        changed = [f"{key}={value!r}" for key, value in vars(self.settings).items() if value != getattr(default, key)]
+        state = "not fitted" if model is None else f"{len(model.layout.mean)} landmarks"
+        return f"{type(self).__name__}({', '.join(changed)}): {state}"

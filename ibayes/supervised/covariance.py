@@ -1,0 +1,120 @@
+"""The covariance prior (the paper's section 4.2): shapes vary along their principal components."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from ibayes._types import Array
+from ibayes.io.images import ImageSource, working_image
+from ibayes.sampling import metropolis_accept
+from ibayes.supervised.base import check_count
+from ibayes.supervised.bayesian import BayesianLocator, FeatureModel, learn_features, log_likelihoods
+from ibayes.supervised.components import ShapeModel, fit_shape_model
+from ibayes.supervised.fields import Fields
+from ibayes.supervised.simple import SimpleSettings, sample_simple
+from ibayes.supervised.views import Examples
+
+BURN_IN_BLURS = (3.0, 1.5)  # pixels added to the residual, so that the chains first cross a smoother posterior
+FIELD_WIDTH = 2.5  # pixels; about how closely a likelihood field places its landmark, which sizes the proposals
+KEPT_STATES = 8  # of each chain
+RS=1.0
+
+@dataclass(frozen=True, kw_only=True)
+class CovarianceSettings(SimpleSettings):
+    """The settings of the covariance prior. Those of the simple prior serve its first stage.
+
+    Attributes
+    ----------
+    n_components : int
+        At most this many principal components are kept.
+    n_walkers, n_steps : int
+        Metropolis-Hastings chains, and the length of each. The first half is discarded.
+    """
+
+    n_components: int = 20
+    n_walkers: int = 16
+    n_steps: int = 600
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_count("n_components", self.n_components, 0, 500)
+        check_count("n_walkers", self.n_walkers, 1, 1024)
+        check_count("n_steps", self.n_steps, 4, 100_000)
+
+
+@dataclass(frozen=True)
+class CovarianceModel(FeatureModel):
+    """The likelihood, and the shape prior."""
+
+    shape: ShapeModel
+
+
+def metropolis_steps(
+    likelihoods: Fields, shape: ShapeModel, spread: float, weights: Array, n_steps: int, rng: np.random.Generator
+) -> Iterator[Array]:
+    """Yield the weights (chains, 4 + k) of the pose and the components after each Metropolis-Hastings step.
+
+    Given the weights, each landmark has independent noise of deviation `spread`. Blurring its field by as much
+    integrates that noise out, so the chains move in 4 + k dimensions instead of 2n.
+    """
+    basis = shape.basis.reshape(-1, shape.mean.size)
+    marginals = Fields(np.log(likelihoods.blurred(spread).values), likelihoods.corners)
+
+    def log_posterior(weights: Array) -> Array:
+        shapes = shape.mean + (weights @ basis).reshape(len(weights), -1, 2)
+        return marginals.total(shapes) - 0.5 * np.einsum("ck,ck->c", weights, weights)
+
+    # A random walk does best with steps of 2.38 / sqrt(dimensions) posterior deviations.
+    precisions = 1 + (basis**2).sum(axis=1) / (spread**2 + FIELD_WIDTH**2)
+    step_sizes = 2.38 / np.sqrt(len(basis) * precisions)
+    current = log_posterior(weights)
+    for _ in range(n_steps):
+        proposals = weights + step_sizes * rng.standard_normal(weights.shape)
+        proposed = log_posterior(proposals)
+        accepted = metropolis_accept(proposed, current, rng)
+        weights, current = np.where(accepted[:, None], proposals, weights), np.where(accepted, proposed, current)
+        yield weights
+
+
+def sample_covariance(
+    likelihoods: Fields, shape: ShapeModel, n_walkers: int, n_steps: int, rng: np.random.Generator
+) -> Array:
+    """Return samples (k, n, 2) of the landmarks under the covariance prior."""
+    weights = np.zeros((n_walkers, len(shape.basis)))
+    for blur in BURN_IN_BLURS:
+        *_, weights = metropolis_steps(likelihoods, shape, math.hypot(RS*shape.residual, blur), weights, n_steps // 4, rng)
+    states = list(metropolis_steps(likelihoods, shape, RS*shape.residual, weights, n_steps // 2, rng))
+    kept = np.concatenate(states[:: -math.ceil(len(states) / KEPT_STATES)])
+    return likelihoods.draw(shape.mean + np.tensordot(kept, shape.basis, 1), RS*shape.residual, rng)
+
+
+class CovarianceLocator(BayesianLocator[CovarianceSettings, CovarianceModel]):
+    """The paper's likelihood with its learnt shape prior. `CovarianceSettings` lists the settings.
+
+    `fit(images, landmarks, unlabelled)` is the paper's two-stage learning: the simple prior matches the unlabelled
+    images, and the prior is learnt from those matches together with the annotations. It is `locator.model.shape`.
+    """
+
+    name = "covariance"
+    settings_type = CovarianceSettings
+    model_type = CovarianceModel
+    fewest_images = 2
+    uses_unlabelled = True
+
+    def _learn(self, examples: Examples, unlabelled: Sequence[ImageSource]) -> CovarianceModel:
+        features = learn_features(examples, self.settings)
+        shapes = [*examples.shapes, *(self._match_simply(features, image) for image in unlabelled)]
+        prior = fit_shape_model(np.array([features.layout.align(shape) for shape in shapes]), self.settings.n_components)
+        return CovarianceModel(features.layout, features.likelihood, features.key_likelihood, prior)
+
+    def _match_simply(self, features: FeatureModel, image: ImageSource) -> Array:
+        view, _ = self._best_view(features, working_image(image, self.settings.working_size).pixels)
+        return np.median(sample_simple(features, view, self.settings, self._rng())[0], axis=0)
+
+    def _refine(self, model: CovarianceModel, view: Array, rng: np.random.Generator) -> tuple[Array, float]:
+        logs = log_likelihoods(model, view, self.settings)
+        likelihoods = Fields(np.exp(logs.values), logs.corners)
+        samples = sample_covariance(likelihoods, model.shape, self.settings.n_walkers, self.settings.n_steps, rng)
+        return samples, float(logs.total(samples).mean()) / samples.shape[1]

@@ -1,0 +1,86 @@
+"""Fields: for each landmark, a square window of values around the place where the mean shape puts it."""
+
+import math
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ibayes._kernels import landmarks as kernels
+from ibayes._types import Array
+from ibayes.model.pose import scale_and_turn
+
+SMALLEST_SPREAD = 0.3  # pixels; a narrower Gaussian falls between the pixels
+
+
+@dataclass(frozen=True)
+class Fields:
+    """Values (n, side, side) in windows whose top left pixels are `corners` (n, 2). Edge values hold outside."""
+
+    values: Array
+    corners: Array
+
+    def __post_init__(self) -> None:
+        count, shape = len(self.corners), self.values.shape
+        if self.corners.shape != (count, 2) or len(shape) != 3 or shape != (count, shape[1], shape[1]):
+            raise ValueError(f"fields are (n, side, side) with (n, 2) corners, not {shape} and {self.corners.shape}")
+        if not 2 <= shape[1] <= kernels.MAX_WINDOW:
+            raise ValueError(f"a window is 2 to {kernels.MAX_WINDOW} pixels wide, not {shape[1]}")
+        object.__setattr__(self, "values", np.ascontiguousarray(self.values, np.float32))
+
+    def total(self, shapes: ArrayLike) -> Array:
+        """Return the sum of the fields at the points of each shape (m, n, 2)."""
+        local = self._local(shapes)
+        totals = np.empty(len(local))
+        kernels.sum_fields(self.values, local, totals)
+        return totals
+
+    def draw(self, centres: ArrayLike, spreads: ArrayLike, rng: np.random.Generator) -> Array:
+        """Draw each point from its field, which must be positive, times a round Gaussian.
+
+        The Gaussians have means `centres` (m, n, 2), and one standard deviation for each of the m shapes.
+        """
+        local = self._local(centres)
+        spreads = np.broadcast_to(np.asarray(spreads, float), len(local))
+        if not np.isfinite(spreads).all():
+            raise ValueError("the spreads must be finite")
+        spreads, points = np.clip(spreads, SMALLEST_SPREAD, 1e6), np.empty_like(local)
+        kernels.draw_points(self.values, local, spreads, rng.random(local.shape), points)
+        return points + self.corners
+
+    def blurred(self, spread: float) -> "Fields":
+        """Return the fields' weighted means under a round Gaussian."""
+        pixels = np.arange(self.values.shape[1], dtype=np.float32)
+        weights = np.exp(np.maximum(-0.5 * ((pixels[:, None] - pixels) / np.float32(spread)) ** 2, -25))
+        weights /= weights.sum(axis=1, keepdims=True)
+        return Fields(weights @ self.values @ weights.T, self.corners)
+
+    def _local(self, shapes: ArrayLike) -> Array:
+        shapes = np.asarray(shapes, float)
+        if shapes.shape[1:] != self.corners.shape:
+            raise ValueError(f"shapes must be (m, {len(self.corners)}, 2), not {shapes.shape}")
+        return np.ascontiguousarray(shapes - self.corners)
+
+
+def best_nearby(values: Array, reach: int = 1) -> Array:
+    """Return the largest value within `reach` pixels along the last two axes, which forgives a small misplacement."""
+    for _ in range(reach):
+        wide = values.copy()
+        np.maximum(wide[..., 1:], values[..., :-1], out=wide[..., 1:])
+        np.maximum(wide[..., :-1], values[..., 1:], out=wide[..., :-1])
+        values = wide.copy()
+        np.maximum(values[..., 1:, :], wide[..., :-1, :], out=values[..., 1:, :])
+        np.maximum(values[..., :-1, :], wide[..., 1:, :], out=values[..., :-1, :])
+    return values
+
+
+def global_move(fields: Fields, shape: Array, step: float = 1.0) -> tuple[Array, float]:
+    """Shift, scale and turn a rigid shape a little, and return its best placing with the fields' mean there."""
+    centre = shape.mean(axis=0)
+    scales, angles = np.transpose(list(product([0, -1, 1], repeat=2))) * step
+    posed = centre + scale_and_turn(shape - centre, 1.07**scales, math.radians(5) * angles)
+    shifts = 2 * step * np.array(list(product([0, -1, 1, -2, 2], repeat=2)))
+    shapes = (posed[:, None] + shifts[:, None]).reshape(-1, *shape.shape)
+    totals = fields.total(shapes)
+    return shapes[totals.argmax()], float(totals.max()) / len(shape)

@@ -1,0 +1,125 @@
+"""The paper's likelihood (4): Gaussians over a jet's amplitude angles, its phases and its energy."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ibayes._kernels import landmarks as kernels
+from ibayes._types import Array
+from ibayes.gabor import GaborBank, jets_at
+from ibayes.model.pose import wrap_angle
+
+QUIET = 1e-3  # an amplitude far below one grey level's; it gives flat regions defined angles and energy
+# What is assumed before any jet is seen: the standard deviations of an amplitude of a unit jet, a phase and log energy.
+PRIOR_DEVIATIONS = (0.1, 1.0, 0.5)
+BLEND = 0.3
+
+
+def hyperspherical_angles(amplitudes: Array) -> Array:
+    """Return the d - 1 angles in [0, pi/2] that give the direction of d amplitudes, along the first axis.
+
+    Examples
+    --------
+    >>> np.degrees(hyperspherical_angles(np.array([5.0, 3.0, 4.0]))).round(1)
+    array([45. , 53.1])
+    """
+    tails = amplitudes[1:] ** 2
+    for k in reversed(range(len(tails) - 1)):
+        tails[k] += tails[k + 1]
+    return np.arctan2(np.sqrt(tails), amplitudes[:-1])
+
+
+def jet_features(responses: Array) -> tuple[Array, Array, Array]:
+    """Return G_amp (d - 1, ...), G_phase (d, ...) and G_energy (1, ...) of responses (F, O, ...), with d = F O."""
+    jets = responses.reshape(-1, *responses.shape[2:])
+    amplitudes = np.abs(jets) + np.float32(QUIET / len(jets))
+    energy = 0.5 * np.log(np.einsum("d...,d...->...", amplitudes, amplitudes))
+    return hyperspherical_angles(amplitudes), np.arctan2(jets.imag.copy(), jets.real.copy()), energy[None]
+
+
+@dataclass(frozen=True)
+class Gaussians:
+    """One Gaussian for each landmark: means (n, d), and lower triangular W (n, d, d) with W'W = inverse covariance."""
+
+    means: Array
+    whiteners: Array
+    circular: bool = False
+
+    def add_distances(self, features: Array, corners: ArrayLike, out: Array) -> None:
+        """Add the squared Mahalanobis distances of features (d, H, W) to the windows `out` (n, height, width)."""
+        corners, size = np.ascontiguousarray(corners, np.intp), len(features)
+        shapes = (features.ndim, out.ndim, self.means.shape, self.whiteners.shape, corners.shape)
+        if shapes != (3, 3, (len(out), size), (len(out), size, size), (len(out), 2)):
+            raise ValueError(f"the Gaussians {self.means.shape} do not fit features {features.shape} and the windows")
+        if not 1 <= size <= kernels.MAX_FEATURES:
+            raise ValueError(f"a Gaussian has 1 to {kernels.MAX_FEATURES} dimensions, not {size}")
+        if out.size == 0 or (corners < 0).any() or (corners > np.subtract(features.shape, out.shape)[:0:-1]).any():
+            raise ValueError("every window must lie inside the image")
+        features, means, whiteners = (np.ascontiguousarray(a, np.float32) for a in (features, self.means, self.whiteners))
+        kernels.add_distances(features, corners, means, whiteners, math.tau * self.circular, out)
+
+
+def fit_gaussians(samples: Array, prior_variances: ArrayLike, prior_share: float, circular: bool = False) -> Gaussians:
+    """Fit samples (n, m, d), and shrink each covariance towards the diagonal `prior_variances`.
+
+    Phases are `circular`: their mean is the direction of their mean unit vector, and their residuals wrap.
+    """
+    means = np.angle(np.exp(1j * samples).sum(axis=1)) if circular else samples.mean(axis=1)
+    residuals = wrap_angle(samples - means[:, None]) if circular else samples - means[:, None]
+    observed = residuals.swapaxes(1, 2) @ residuals / samples.shape[1]
+    identity = np.eye(samples.shape[2])
+    observed = observed * (identity + (1 - identity) * (1 - BLEND))
+    covariances = (1 - prior_share) * observed + prior_share * identity * prior_variances
+    whiteners = np.linalg.inv(np.linalg.cholesky(covariances))
+    return Gaussians(means.astype(np.float32), whiteners.astype(np.float32), circular)
+
+
+@dataclass(frozen=True)
+class JetLikelihood:
+    """The three factors of (4) for each landmark, and the frequencies of the bank that measures the jets."""
+
+    frequencies: tuple[float, ...]
+    amplitude: Gaussians
+    phase: Gaussians
+    energy: Gaussians
+
+    def distances(self, view: Array, corners: Array | None = None, side: int = 0) -> Array:
+        """Return -2 log of (4): over the whole view, or in windows with the given top left `corners` and `side`."""
+        count = len(self.phase.means)
+        out = np.zeros((count, *(view.shape if corners is None else (side, side))), np.float32)
+        features = jet_features(jet_bank(self.frequencies).transform(view, n_threads=1))
+        for gaussians, part in zip((self.amplitude, self.phase, self.energy), features, strict=True):
+            gaussians.add_distances(part, np.zeros((count, 2)) if corners is None else corners, out)
+        return out
+
+SIGMA=math.pi
+def jet_bank(frequencies: Iterable[float]) -> GaborBank:
+    """Return the bank of six orientations that the locators use."""
+    return GaborBank(frequencies, n_orientations=6, sigma=SIGMA, truncate=3)
+
+
+def measure_jets(views: Iterable[tuple[Array, Array]], frequencies: Iterable[float]) -> Array:
+    """Return the jets (n, m, F, O) at the n landmarks of m views."""
+    bank = jet_bank(frequencies)
+    jets = [jets_at(bank.transform(view, n_threads=1), points, interpolate=True) for view, points in views]
+    return np.stack(jets, axis=1)
+
+
+def fit_likelihood(jets: Array, frequencies: Iterable[float], prior_share: float, energy_damping: float) -> JetLikelihood:
+    """Fit (4) to jets (n, m, F, O). `energy_damping` multiplies the variance of the energy term."""
+    features = jet_features(np.moveaxis(jets, (2, 3), (0, 1)))
+    angles, phases, energies = (np.moveaxis(part, 0, -1).astype(float) for part in features)
+    amplitude, phase, energy = np.square(PRIOR_DEVIATIONS)
+    # Angle k compares amplitude k with all the later ones, so the last angles rest on little and vary most.
+    size = phases.shape[-1]
+    angle_variances = amplitude * size / np.arange(size, 1, -1)
+    undamped = fit_gaussians(energies, energy, prior_share)
+    return JetLikelihood(
+        tuple(frequencies),
+        fit_gaussians(angles, angle_variances, prior_share),
+        fit_gaussians(phases, phase, prior_share, circular=True),
+        Gaussians(undamped.means, undamped.whiteners / math.sqrt(energy_damping)),
+    )

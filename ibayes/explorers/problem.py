@@ -1,0 +1,87 @@
+"""Explorers of the matching problem itself (chapter 1)."""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from ibayes._types import Array
+from ibayes.datasets import Scene, make_scene
+from ibayes.explorers.framework import Explorer, Stepper, choice, slider, toggle
+from ibayes.matchers import Match, make_matcher
+from ibayes.plots.problem import plot_correspondences, plot_learning, plot_puzzle
+
+_VIEWS = 3
+
+
+@lru_cache(maxsize=8)
+def _puzzle(number: int) -> Scene:
+    return make_scene("puzzle", _VIEWS, rng=number)
+
+
+def explore_variation() -> Explorer:
+    """Change what can differ between two images of an object, while the true correspondences follow."""
+
+    def draw(name: str, degrees: int, scale: float, bend: float, occlusion: float, clutter: float) -> Figure:
+        changes = {"max_angle": math.radians(degrees), "scale_range": (scale, scale), "deformation": bend}
+        scene = make_scene(name, 2, rng=3, occlusion=occlusion, clutter=clutter, **changes)  # type: ignore[arg-type]
+        chosen = np.linspace(0, scene.landmarks.shape[1], 6, endpoint=False).astype(int)
+        pose = f"image 2: scale {scene.scales[1]:.2f}, turned {math.degrees(scene.angles[1]):.0f}°"
+        return plot_correspondences(scene.images, scene.landmarks[:, chosen], ("image 1", pose))
+
+    return Explorer(
+        draw,
+        name=choice("object", ["cat", "sign", "faces"]),
+        degrees=slider("largest turn (°)", 0, 180, 60, step=5),
+        scale=slider("scale", 0.5, 1.5, 0.8, step=0.05),
+        bend=slider("deformation", 0.0, 0.06, 0.01, step=0.005),
+        occlusion=slider("share hidden", 0.0, 0.7, 0.2, step=0.05),
+        clutter=slider("clutter", 0.0, 1.0, 1.0, step=0.1),
+    )
+
+
+def explore_puzzle() -> Explorer:
+    """Look for the object that three views share (Figures 1.2-1.4), place a guess, and then see the answer."""
+
+    def draw(number: int, view: int, x: int, y: int, reveal: bool) -> Figure:
+        scene, title = _puzzle(number), f"view {view} of {_VIEWS}"
+        if reveal:
+            title += f": your guess is {'on' if scene.on_object([x, y], view - 1) else 'off'} the object"
+        return plot_puzzle(scene.images[view - 1], (x, y), scene.masks[view - 1] if reveal else None, title)
+
+    return Explorer(
+        draw,
+        view=slider("view", 1, _VIEWS, 1),
+        number=slider("puzzle", 0, 9, 0),
+        x=slider("guess x", 0, 319, 30),
+        y=slider("guess y", 0, 239, 30),
+        reveal=toggle("show the answer"),
+    )
+
+
+def explore_puzzle_solution(method: str = "grid") -> Stepper:
+    """Give a matcher the views of a puzzle one by one, and watch what it believes after each."""
+
+    def run(number: int) -> Iterator[tuple[Scene, list[Match], Array]]:
+        scene, matcher = _puzzle(number), make_matcher(method, rng=0)
+        for image in scene.images:
+            matcher.update(image)
+            yield scene, matcher.history, matcher.object_nodes
+
+    def draw(states: list[tuple[Scene, list[Match], Array]], truth: bool) -> Figure:
+        scene, history, object_nodes = states[-1]
+        return plot_learning(scene.images, history, object_nodes, scene.masks if truth else None)
+
+    return Stepper(
+        run,
+        draw,
+        {"number": slider("puzzle", 0, 9, 0)},
+        slow=True,
+        total=_VIEWS,
+        start=-1,
+        label="images matched",
+        interval=1200,
+        truth=toggle("true outline", True),
+    )

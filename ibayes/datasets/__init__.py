@@ -1,6 +1,30 @@
 """Images to experiment on: generated scenes with exact truth, and loaders for public sets."""
 
+from ibayes.datasets.backdrops import backdrop_mask, replace_backdrops
 from ibayes.datasets.backgrounds import make_backgrounds
-from ibayes.datasets.scenes import SCENES, Scene, SceneSettings, make_scene
+from ibayes.datasets.dataset import Dataset, Photo, PhotoSequence
+from ibayes.datasets.downloads import DownloadError, fetch_imm, fetch_willow
+from ibayes.datasets.folders import load_bioid, load_classes, load_folder, load_imm, load_willow
+from ibayes.datasets.scenes import SCENES, Scene, SceneSettings, SceneSource, make_scene
 
-__all__ = ["SCENES", "Scene", "SceneSettings", "make_backgrounds", "make_scene"]
+__all__ = [
+    "SCENES",
+    "Dataset",
+    "DownloadError",
+    "Photo",
+    "PhotoSequence",
+    "Scene",
+    "SceneSettings",
+    "SceneSource",
+    "backdrop_mask",
+    "fetch_imm",
+    "fetch_willow",
+    "load_bioid",
+    "load_classes",
+    "load_folder",
+    "load_imm",
+    "load_willow",
+    "make_backgrounds",
+    "make_scene",
+    "replace_backdrops",
+]

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import map_coordinates
 
+from ibayes._checks import check_range
 from ibayes._types import Array, Seed
 from ibayes.datasets import _subjects
 from ibayes.datasets._drawing import resized, smooth_noise
@@ -59,8 +61,7 @@ class SceneSettings:
     def __post_init__(self) -> None:
         limits = {"object_size": (0.1, 2), "max_angle": (0, math.pi), "deformation": (0, 0.1), "lighting": (0, 3)}
         for name, (low, high) in (limits | dict.fromkeys(("shift", "occlusion", "noise", "clutter"), (0, 1))).items():
-            if not low <= getattr(self, name) <= high:
-                raise ValueError(f"{name} must be between {low:g} and {high:g}, not {getattr(self, name)!r}")
+            check_range(name, getattr(self, name), low, high)
         if len(self.scale_range) != 2 or not 0.2 <= self.scale_range[0] <= self.scale_range[1] <= 4:
             raise ValueError(f"scale_range must be (low, high) between 0.2 and 4, not {self.scale_range!r}")
 
@@ -71,6 +72,16 @@ SCENES = {
     "puzzle": SceneSettings(object_size=0.66, scale_range=(0.8, 1.25), max_angle=math.pi, deformation=0, lighting=0),
     "faces": SceneSettings(object_size=0.78, scale_range=(0.92, 1.08), max_angle=math.radians(6), deformation=0.004),
 }
+
+
+def scene_settings(name: str, **changes: Any) -> SceneSettings:
+    """Return a scene's default settings, with some changed."""
+    if name not in SCENES:
+        raise ValueError(f"there is no scene called {name!r}; choose from {', '.join(SCENES)}")
+    known = list(vars(SCENES[name]))
+    if unknown := sorted(set(changes) - set(known)):
+        raise TypeError(f"a scene has no setting {unknown[0]!r}; its settings are {', '.join(known)}")
+    return replace(SCENES[name], **changes)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,7 +131,7 @@ class Scene:
 
 
 def make_scene(
-    name: str = "cat", n_images: int = 8, *, rng: Seed = 0, absent: Iterable[int] = (), **settings: object
+    name: str = "cat", n_images: int = 8, *, rng: Seed = 0, absent: Iterable[int] = (), **settings: Any
 ) -> Scene:
     """Generate a sequence in which one object recurs on ever new backgrounds.
 
@@ -145,9 +156,7 @@ def make_scene(
     >>> np.allclose(scene.transfer(scene.landmarks[0], 0, 2), scene.landmarks[2])
     True
     """
-    if name not in SCENES:
-        raise ValueError(f"there is no scene called {name!r}; choose from {', '.join(SCENES)}")
-    chosen = replace(SCENES[name], **settings)  # type: ignore[arg-type]
+    chosen = scene_settings(name, **settings)
     check_size(n_images, chosen.size)
     present = np.ones(n_images, dtype=bool)
     for index in absent:
@@ -246,3 +255,32 @@ def _patch_over(mask: Array, share: float, rng: np.random.Generator) -> Array:
     y, x = np.ogrid[: mask.shape[0], : mask.shape[1]]
     distance = (x - columns[centre]) ** 2 + (y - rows[centre]) ** 2
     return distance <= np.quantile(distance[mask], share)
+
+
+class SceneSource:
+    """An endless supply of one kind of scene, which an experiment draws sequences from as it would from a `Dataset`.
+
+    Examples
+    --------
+    >>> SceneSource("cat", occlusion=0.3).draw(4, rng=1)
+    Scene('cat': 4 images of 320x240, 4 with the object)
+    """
+
+    def __init__(self, name: str = "cat", *, with_object: bool = True, **settings: Any) -> None:
+        self.name, self.with_object, self.settings = name, with_object, scene_settings(name, **settings)
+
+    def draw(self, n_images: int, rng: Seed) -> Scene:
+        """Return a new sequence."""
+        absent = () if self.with_object else range(n_images)
+        return make_scene(self.name, n_images, rng=rng, absent=absent, **vars(self.settings))
+
+    def backgrounds(self) -> "SceneSource":
+        """Return the supply of the same scenes without their object."""
+        return SceneSource(self.name, with_object=False, **vars(self.settings))
+
+    def fingerprint(self) -> object:
+        """Return a value that changes whenever the sequences would."""
+        return vars(self)
+
+    def __repr__(self) -> str:
+        return f"SceneSource({self.name!r}{'' if self.with_object else ', with_object=False'})"

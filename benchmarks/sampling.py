@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.harness import RATIO_HEADER, Peer, Table, race, ratio_row
+from benchmarks.harness import RATIO_HEADER, Peer, Table, duration, race, ratio_row
 from benchmarks.peers.mixture import log_density
 from ibayes import sampling
 from ibayes._types import Array
@@ -96,7 +96,25 @@ def pmc_row() -> list[str]:
     return ratio_row(task, f"pypmc, {n_theirs} particles", ours / N_RUNS, theirs / N_RUNS, 2)
 
 
+def scaling_table() -> Table:
+    """Whole runs on (3.15), the target's own time included."""
+
+    def tasks(n: int) -> list[Callable[[], object]]:
+        weights = rng.random(n)
+        return [
+            partial(sampling.resample, weights, rng=rng),
+            lambda: sampling.importance_sample(DENSITY, BOX, n, rng),
+            lambda: sampling.run_particles(sampling.blind_smc(TARGET, n, rng)),
+            lambda: sampling.run_particles(sampling.pmc(DENSITY, BOX, sampling.THESIS_WINDOWS, n, rng)),
+        ]
+
+    rng, sizes = np.random.default_rng(0), [100, 10_000, 1_000_000]
+    rows = [[f"{n:,}", *map(duration, race(*tasks(n), seconds=0.3, warm=False))] for n in sizes]
+    return Table("particles", ("Particles", "`resample`", "`importance_sample`", "`smc`", "`pmc`, five rounds"), rows)
+
+
 def run() -> list[Table]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "exchange.npy")
-        return [Table("sampling", RATIO_HEADER, [*resampling_rows(path), *metropolis_rows(path), pmc_row()])]
+        rows = [*resampling_rows(path), *metropolis_rows(path), pmc_row()]
+    return [Table("sampling", RATIO_HEADER, rows), scaling_table()]

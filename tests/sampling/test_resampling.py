@@ -53,6 +53,16 @@ def test_indices_are_in_range_and_never_of_zero_weight(scheme, values, size, see
     assert weights.tolist() == values
 
 
+@every_scheme
+@given(st.lists(st.floats(), max_size=40), st.integers(0, 50))
+def test_any_floats_are_resampled_or_refused(scheme, values, size):
+    if any(values) and all(0 <= value < np.inf for value in values):
+        assert set(sampling.resample(values, scheme, 0, size=size)) <= set(np.flatnonzero(values))
+    else:
+        with pytest.raises(sampling.WeightError):
+            sampling.resample(values, scheme, 0, size=size)
+
+
 @pytest.mark.parametrize("offset", [0.0, np.nextafter(1, 0)])
 def test_the_most_extreme_draws_when_the_running_sum_ends_under_one(offset):
     weights = np.r_[0, np.full(10, 0.1)]

@@ -61,26 +61,37 @@ def _blank(solution: re.Match[str]) -> str:
 def write_course(
     folder: Path, *, solutions: bool = False, seed: int = 0, html: bool = False
 ) -> tuple[list[Path], list[Path]]:
-    """Write `make_copy` of every notebook into ``folder``, as notebooks or as web pages.
+    """Write `make_copy` of every notebook into ``folder``, as notebooks or as web pages with an index.
 
     Returns
     -------
     written, kept : list of Path
         The new files, and those that were there already and have not been touched.
     """
-    copies = {path: make_copy(path, solutions=solutions, seed=seed) for path in solved_notebooks()}
+    copies = {path.stem: make_copy(path, solutions=solutions, seed=seed) for path in solved_notebooks()}
+    if html:
+        copies["index"] = _contents(copies)
     folder.mkdir(parents=True, exist_ok=True)
     written, kept = [], []
-    for source, notebook in copies.items():
+    for name, notebook in copies.items():
         text = json.dumps(notebook, indent=1, ensure_ascii=False) + "\n"
-        target = folder / f"{source.stem}{'.html' if html else '.ipynb'}"
+        target = folder / f"{name}{'.html' if html else '.ipynb'}"
         try:
-            _write_new(target, _as_html(text, source.stem) if html else text)
+            _write_new(target, _as_html(text, name) if html else text)
         except FileExistsError:
             kept.append(target)
         else:
             written.append(target)
     return written, kept
+
+
+def _contents(copies: dict[str, Notebook]) -> Notebook:
+    """A notebook that links to the others by their titles."""
+    titles = {name: notebook["cells"][0]["source"][0].strip("# \n") for name, notebook in copies.items()}
+    links = [f"- [{title}]({name}.ipynb)\n" for name, title in titles.items()]
+    source = ["# Bayesian incremental object matching\n\n", *links]
+    cell = {"cell_type": "markdown", "id": "contents", "metadata": {}, "source": source}
+    return {"cells": [cell], "metadata": {}, "nbformat": 4, "nbformat_minor": 5}
 
 
 def _write_new(path: Path, text: str) -> None:

@@ -6,14 +6,16 @@ from functools import lru_cache
 
 import numpy as np
 from matplotlib.figure import Figure
+from scipy.special import expit, logit
 
 from ibayes._types import Array
 from ibayes.datasets import Scene, make_scene
 from ibayes.explorers.framework import Explorer, Stepper, choice, slider, toggle
 from ibayes.matchers import Match, make_matcher
-from ibayes.plots.problem import plot_correspondences, plot_learning, plot_puzzle
+from ibayes.plots.problem import plot_beliefs, plot_correspondences, plot_learning, plot_puzzle
 
 _VIEWS = 3
+_DIRECTIONS = np.array([[-1, -1, 1, 1, 0], [-1, 0.3, -1, 0.3, 1]])
 
 
 @lru_cache(maxsize=8)
@@ -27,7 +29,7 @@ def explore_variation() -> Explorer:
     def draw(name: str, degrees: int, scale: float, bend: float, occlusion: float, clutter: float) -> Figure:
         changes = {"max_angle": math.radians(degrees), "scale_range": (scale, scale), "deformation": bend}
         scene = make_scene(name, 2, rng=3, occlusion=occlusion, clutter=clutter, **changes)  # type: ignore[arg-type]
-        chosen = np.linspace(0, scene.landmarks.shape[1], 6, endpoint=False).astype(int)
+        chosen = np.unique(np.argmax(scene.landmarks[0] @ _DIRECTIONS, axis=0))  # points far apart
         pose = f"image 2: scale {scene.scales[1]:.2f}, turned {math.degrees(scene.angles[1]):.0f}°"
         return plot_correspondences(scene.images, scene.landmarks[:, chosen], ("image 1", pose))
 
@@ -58,6 +60,23 @@ def explore_puzzle() -> Explorer:
         x=slider("guess x", 0, 319, 30),
         y=slider("guess y", 0, 239, 30),
         reveal=toggle("show the answer"),
+    )
+
+
+def explore_evidence() -> Explorer:
+    """See how weak evidence from each image sorts the nodes on the object from those on the background."""
+    luck = np.random.default_rng(0).random((2, 30, 15))  # kinds of node, nodes, images
+
+    def draw(a: float, b: float, prior: float) -> Figure:
+        found = luck < np.reshape([a, b], (2, 1, 1))
+        log_ratios = np.log(np.where(found, a / b, (1 - a) / (1 - b)))
+        return plot_beliefs(*expit(np.insert(log_ratios, 0, logit(prior), axis=-1).cumsum(axis=-1)))
+
+    return Explorer(
+        draw,
+        a=slider("a: found if on object", 0.5, 0.95, 0.8, step=0.05),
+        b=slider("b: found by chance", 0.05, 0.8, 0.3, step=0.05),
+        prior=slider("prior", 0.05, 0.95, 0.25, step=0.05),
     )
 
 

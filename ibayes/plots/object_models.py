@@ -8,6 +8,14 @@ from matplotlib.figure import Figure
 
 from ibayes._types import Array
 from ibayes.plots import style
+from ibayes.plots.problem import plot_images
+
+
+def plot_task(reference: Array, box: Array, tests: Mapping[str, Array]) -> Figure:
+    """A reference image with its template outlined, and test images by title."""
+    figure = plot_images([reference, *tests.values()], ["reference, with the template", *tests])
+    style.draw_box(figure.axes[0], box)
+    return figure
 
 
 def plot_search(template: Array, image: Array, scores: Array, estimate: Array, truth: Array, title: str = "") -> Figure:
@@ -17,7 +25,8 @@ def plot_search(template: Array, image: Array, scores: Array, estimate: Array, t
     style.show_image(photo, image, title)
     style.colour_bar(field, style.show_field(field, scores, "score of every place"), "score")
     for ax in (photo, field):
-        style.draw_points(ax, truth, "none", 260, edgecolors=style.TRUTH, linewidths=2.5, label="true centre")
+        style.draw_points(ax, truth, "none", 220, edgecolors="white", linewidths=4.5)  # green alone is lost on a field
+        style.draw_points(ax, truth, "none", 220, edgecolors=style.TRUTH, linewidths=2, label="true centre")
     style.draw_points(photo, estimate, style.ORANGE, 90, marker="P", label="highest score")
     style.legend_below(figure)
     return figure

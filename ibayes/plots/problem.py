@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
@@ -46,6 +47,20 @@ def plot_puzzle(image: Array, guess: ArrayLike, mask: Array | None = None, title
     style.draw_points(ax, guess, style.ORANGE, 200, marker="P", label="your guess")
     if mask is not None:
         _outline(ax, mask)
+    style.legend_below(figure)
+    return figure
+
+
+def plot_beliefs(on_object: Array, on_background: Array) -> Figure:
+    """Each node's probability of lying on the object, (nodes, images), for nodes that do and nodes that do not."""
+    figure, (ax,) = style.panels("g", height=3.3, legend=True)
+    kinds = [(on_object, style.OBJECT, "-", "on the object"), (on_background, style.BLUE, "--", "on the background")]
+    for beliefs, colour, dashes, where in kinds:
+        paths = np.stack(np.broadcast_arrays(np.arange(beliefs.shape[1]), beliefs), axis=-1)
+        ax.add_collection(LineCollection(list(paths), colors=colour, linewidths=0.8, alpha=0.35))
+        ax.plot(beliefs.mean(axis=0), dashes, color=colour, linewidth=3, label=f"nodes {where}, and their mean")
+    ax.set(xlabel="images searched", ylabel="P(on the object)", xlim=(0, on_object.shape[1] - 1), ylim=(-0.02, 1.02))
+    ax.locator_params(axis="x", integer=True)
     style.legend_below(figure)
     return figure
 

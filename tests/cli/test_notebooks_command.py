@@ -40,6 +40,7 @@ def test_web_pages_have_pictures_and_link_to_each_other(tmp_path, monkeypatch):
     assert 'href="02_object_models.html"' in page
     assert 'src="data:image/' in page
     assert "BEGIN SOLUTION" not in page
+    assert 'href="01_the_problem.html">1. The problem' in (tmp_path / "index.html").read_text(encoding="utf-8")
 
 
 def test_a_solution_leaves_its_names_behind(tmp_path):

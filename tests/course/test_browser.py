@@ -63,8 +63,7 @@ def test_a_slider_and_the_play_button_change_the_picture(lab, tmp_path):
         page.set_default_timeout(1000 * PATIENCE)
         page.goto(lab)
         page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'")
-        page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
-        expect(page.locator(".jp-OutputArea-output[data-mime-type$='stderr']")).to_have_count(0)
+        assert page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')"), "a cell failed"
         explorers = page.locator(".jp-OutputArea-output").filter(has=page.locator("img.widget-image"))
 
         explorer = explorers.filter(has=page.locator(".noUi-handle")).first
@@ -89,5 +88,6 @@ def test_a_slider_and_the_play_button_change_the_picture(lab, tmp_path):
         stepper.locator(".widget-play button").first.click()
         expect(step).not_to_have_text("1")
         expect(stepper.locator("img.widget-image")).not_to_have_attribute("src", address)
+        expect(page.locator(".jp-OutputArea-output[data-mime-type$='stderr']")).to_have_count(0)
         page.screenshot(path=tmp_path / "lab.png")
         browser.close()

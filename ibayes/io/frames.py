@@ -13,11 +13,12 @@ SMALLEST_REGION = 16  # working pixels a side
 
 @dataclass(frozen=True)
 class Frame:
-    """A seen photo: its (height, width), the same at working size, and its path if it came from a file."""
+    """A seen photo: its (height, width), the same at working size, and its file's path and checksum."""
 
     shape: tuple[int, int]
     working_shape: tuple[int, int]
     source: str = ""
+    checksum: str = ""
 
     @property
     def zoom(self) -> Array:

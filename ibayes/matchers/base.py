@@ -19,6 +19,7 @@ from ibayes._checks import check_range
 from ibayes._threads import one_blas_thread, thread_count
 from ibayes._types import Array, Seed
 from ibayes.io.archive import load_archive, save_archive
+from ibayes.io.folders import file_checksum
 from ibayes.io.frames import Frame
 from ibayes.io.images import ImageSource, working_image
 from ibayes.matchers.match import Match
@@ -234,7 +235,7 @@ class Matcher(ABC, Generic[Settings, State, Step]):
     def _read(self, image: ImageSource) -> tuple[Array, Frame]:
         pixels, shape = working_image(image, self.settings.working_size)
         source = os.fspath(image) if isinstance(image, str | os.PathLike) else ""
-        return pixels, Frame(shape, pixels.shape, source)
+        return pixels, Frame(shape, pixels.shape, source, file_checksum(source) if source else "")
 
     def _next_rng(self) -> np.random.Generator:
         """Each place in the sequence has its own stream, so the random state is just the seed and the count."""

@@ -1,6 +1,6 @@
 """A smooth map between two views of the object, fitted through its matched nodes.
 
-The map is a pose plus a displacement field. The field is a Gaussian process: a sum of smooth bumps and an
+The map is a pose plus a displacement field. The field is a Gaussian process: wide bumps, narrow bumps and an
 affine part, so that it follows the nodes where they are dense and falls back on the pose far from them.
 """
 
@@ -9,7 +9,10 @@ import numpy as np
 from ibayes._types import Array
 from ibayes.model.pose import centroid, fit_pose
 
-ROBUST_ROUNDS = 3
+# (height, width) in pixels. The narrow bumps let one part, such as an eye, move without dragging the rest along.
+BUMPS = ((2.0, 45.0), (2.0, 8.0))
+SHEAR = 0.03  # the deviation of the affine part's slopes
+NEGLIGIBLE = 0.03  # of the largest weight
 
 
 def squared_distances(first: Array, second: Array) -> Array:
@@ -17,19 +20,17 @@ def squared_distances(first: Array, second: Array) -> Array:
     return (first[:, None, 0] - second[:, 0]) ** 2 + (first[:, None, 1] - second[:, 1]) ** 2
 
 
-def displacement_covariance(first: Array, second: Array, *, amplitude: float, length: float, shear: float) -> Array:
-    """Return the prior covariance of one coordinate of the displacement, between two sets of centred points.
-
-    Bumps are `length` pixels wide and `amplitude` high; the affine part's slopes have deviation `shear`.
-    """
-    bumps = amplitude**2 * np.exp(squared_distances(first, second) / (-2 * length**2))
-    return bumps + shear**2 * (first @ second.T + length**2)
+def displacement_covariance(first: Array, second: Array) -> Array:
+    """Return the prior covariance of one coordinate of the displacement, between two sets of centred points."""
+    distances = squared_distances(first, second)
+    bumps = sum(height**2 * np.exp(np.maximum(distances / (-2 * width**2), -30)) for height, width in BUMPS)
+    return bumps + SHEAR**2 * (first @ second.T) + 1
 
 
-def carry_points(points: Array, source: Array, target: Array, weights: Array, *, noise: float = 2.0) -> Array:
+def carry_points(points: Array, source: Array, target: Array, weights: Array, *, noise: float = 1.4) -> Array:
     """Carry any `points` of one view into another, given where the nodes lie in both.
 
-    `weights` in [0, 1] say how far to trust each node; one with full weight is off by about `noise` pixels.
+    `weights` say how far to trust each node; one with the largest weight is off by about `noise` pixels.
 
     Examples
     --------
@@ -37,15 +38,16 @@ def carry_points(points: Array, source: Array, target: Array, weights: Array, *,
     >>> carry_points(np.array([[5.0, 5.0]]), nodes, 2 * nodes + 1, np.ones(3)).round(3)
     array([[11., 11.]])
     """
-    centre = centroid(source, weights)
-    source, points = source - centre, points - centre
-    prior = {"amplitude": 4.0, "length": 45.0, "shear": 0.05}
-    covariance, trust = displacement_covariance(source, source, **prior), weights
-    for _ in range(ROBUST_ROUNDS):
+    weights = (weights + 1e-12) / (weights.max() + 1e-12)
+    kept = weights >= min(NEGLIGIBLE, np.sort(weights)[-3:][0])
+    centre, weights = centroid(source, weights), weights[kept]
+    source, target, points = source[kept] - centre, target[kept], points - centre
+    covariance, trust = displacement_covariance(source, source), weights
+    for _ in range(2):
         pose = fit_pose(source, target, trust)
         offsets = target - pose.apply(source)
-        pull = np.linalg.solve(covariance + np.diag(noise**2 / (trust + 1e-6)), offsets)
+        pull = np.linalg.solve(covariance + np.diag(noise**2 / trust), offsets)
         # A node that disagrees with its neighbours is probably matched wrongly.
         misfit = ((offsets - covariance @ pull) ** 2).sum(axis=1)
         trust = weights / (1 + misfit / (2 * noise) ** 2)
-    return pose.apply(points) + displacement_covariance(points, source, **prior) @ pull
+    return pose.apply(points) + displacement_covariance(points, source) @ pull

@@ -1,0 +1,90 @@
+"""Rival histories. One pair of images often leaves open which object they share; later images settle it."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ibayes._threads import thread_map
+from ibayes.matchers.grid.jets import Photo
+from ibayes.matchers.grid.model import ObjectModel, Sighting, learn
+from ibayes.matchers.grid.refine import Fit, coarse_fit, sight
+from ibayes.matchers.grid.search import likely_poses
+from ibayes.matchers.grid.settings import GridSettings
+from ibayes.matchers.match import Match
+
+BEAM = 1.8  # a history is dropped when it falls this far behind the best
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    """A history of matches, the model that it leads to, and its merit. `sightings` last while images are held."""
+
+    model: ObjectModel
+    history: tuple[Match, ...]
+    sightings: tuple[Sighting, ...]
+    evidence: float
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One way for a hypothesis to go on: the object is at `fit`, or, if not `found`, is absent."""
+
+    parent: Hypothesis
+    fit: Fit
+    found: bool
+    evidence: float
+
+
+def best_fits(model: ObjectModel, photo: Photo, settings: GridSettings, n_threads: int = 1) -> list[Fit]:
+    """Search every pose, and return the coarse fits of the likely ones, the best first."""
+    poses = likely_poses(model, photo, settings, n_threads)
+    fits = thread_map(lambda pose: coarse_fit(model, photo, pose, settings), poses, n_threads)
+    return sorted(fits, key=lambda fit: -fit.evidence)
+
+
+def merit(score: float, threshold: float) -> float:
+    """Return what finding the object with this score adds to a history, against not finding it.
+
+    It grows ever more slowly, since the object is what *many* images share. Two photos before the same wall share
+    that wall far more exactly.
+    """
+    return math.log(score / threshold) if score > threshold else score / threshold - 1
+
+
+def branches(parent: Hypothesis, photo: Photo, settings: GridSettings, n_threads: int) -> list[Branch]:
+    """Return the ways in which a hypothesis can explain an image."""
+    fits = best_fits(parent.model, photo, settings, n_threads)
+    present = [Branch(parent, fit, True, parent.evidence + merit(fit.evidence, settings.threshold)) for fit in fits]
+    return [Branch(parent, fits[0], False, parent.evidence), *present]
+
+
+def survivors(ranked: list[Branch], count: int) -> list[Branch]:
+    """Return up to `count` of the best branches that differ from each other, and the one that has learnt nothing."""
+    close = [branch for branch in ranked if branch.evidence >= ranked[0].evidence - BEAM]
+    kept: list[Branch] = []
+    for branch in close:
+        if len(kept) < count and not any(adds_nothing(branch, better) for better in kept):
+            kept.append(branch)
+    # If every match so far is wrong, only the first image's own model can still find the object.
+    untouched = [branch for branch in close if not branch.found and branch.parent.model.n_images == 1]
+    return kept + [branch for branch in untouched if count > 1 and not any(branch is other for other in kept)]
+
+
+def adds_nothing(branch: Branch, better: Branch) -> bool:
+    """Say whether a branch puts the same nodes in the same places as a better one, or just passes that match up."""
+    if not better.found or (not branch.found and branch.parent is not better.parent):
+        return False
+    first, second = branch.fit, better.fit
+    _, here, there = np.intersect1d(first.nodes, second.nodes, assume_unique=True, return_indices=True)
+    weights = np.maximum(first.association[here], second.association[there])
+    together = np.linalg.norm(first.shape[here] - second.shape[there], axis=1) < 8 * first.pose.scale
+    return bool(weights @ together > 0.6 * weights.sum())
+
+
+def follow(branch: Branch, photo: Photo, holding: bool, settings: GridSettings) -> Hypothesis:
+    """Return the hypothesis that has taken this branch."""
+    parent = branch.parent
+    sighting = sight(parent.model, photo, branch.fit, branch.found, settings)
+    sightings = (*parent.sightings, sighting) if holding else ()
+    return Hypothesis(learn(parent.model, sighting), (*parent.history, sighting.match), sightings, branch.evidence)

@@ -1,0 +1,107 @@
+"""The grid method's place in the shared loop."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from ibayes._threads import one_blas_thread, thread_map
+from ibayes._types import Array
+from ibayes.io.images import ImageSource
+from ibayes.matchers.base import Matcher
+from ibayes.matchers.grid.hypotheses import Branch, Hypothesis, branches, follow, survivors
+from ibayes.matchers.grid.jets import Photo
+from ibayes.matchers.grid.model import NEAR, ObjectModel, learn_all, place_nodes
+from ibayes.matchers.grid.refine import sight
+from ibayes.matchers.grid.review import review
+from ibayes.matchers.grid.search import PosePosterior, pose_posterior
+from ibayes.matchers.grid.settings import GridSettings
+from ibayes.matchers.match import Match
+
+MOSTLY_SEEN = 0.6
+
+
+@dataclass(frozen=True)
+class GridState:
+    """The rival `hypotheses`, the best first; the images `held` until they settle; and the nodes as they were placed."""
+
+    hypotheses: tuple[Hypothesis, ...]
+    held: tuple[Array, ...]
+    blank: ObjectModel
+
+
+@dataclass(frozen=True)
+class GridStep:
+    """An image, and the ways to explain it that have been weighed so far, the best first."""
+
+    photo: Photo
+    branches: list[Branch]
+
+
+class GridMatcher(Matcher[GridSettings, GridState, GridStep]):
+    """The default matcher. It draws no random numbers. `GridSettings` lists its keywords.
+
+    Examples
+    --------
+    >>> from ibayes.datasets import make_scene
+    >>> scene, matcher = make_scene("cat", 2, rng=0), GridMatcher(upright=True)
+    >>> matches = [matcher.update(image) for image in scene.images]
+    >>> errors = np.linalg.norm(matcher.transfer(scene.landmarks[0]) - scene.landmarks[1], axis=1)
+    >>> bool(errors.mean() < 1)
+    True
+    """
+
+    name = "grid"
+    presets: ClassVar[Mapping[str, GridSettings]] = {"default": GridSettings()}
+    state_type = GridState
+
+    def pose_posterior(self, image: ImageSource) -> PosePosterior:
+        """Return the posterior of every pose of the object in an image, without learning from it."""
+        model, (pixels, frame) = self.state.hypotheses[0].model, self._read(image)
+        with one_blas_thread():
+            return pose_posterior(model, Photo(pixels), frame, self.frames[0], self.settings, self.n_threads)
+
+    def _start(self, image: Array, mask: Array | None, rng: np.random.Generator) -> GridState:
+        blank, first = place_nodes(Photo(image), mask, self.settings)
+        return GridState((Hypothesis(learn_all(blank, first, ()), (first.match,), (first,), 0.0),), (image,), blank)
+
+    def _steps(self, state: GridState, image: Array, rng: np.random.Generator) -> Iterator[GridStep]:
+        photo = Photo(image)
+        weighed: list[Branch] = []
+        for hypothesis in state.hypotheses:
+            weighed += branches(hypothesis, photo, self.settings, self.n_threads)
+            yield GridStep(photo, sorted(weighed, key=lambda branch: -branch.evidence))
+
+    def _summarise(self, state: GridState, last: GridStep) -> Match:
+        best = last.branches[0]
+        return sight(best.parent.model, last.photo, best.fit, best.found, self.settings).match
+
+    def _learn(self, state: GridState, last: GridStep, rng: np.random.Generator) -> GridState:
+        settings, best = self.settings, last.branches[0]
+        holding = 0 < len(state.held) < settings.max_held
+        held = (*state.held, last.photo.pixels) if holding else ()
+        n_found = sum(sighting.match.found for sighting in best.parent.sightings) + best.found
+        settled = not holding or len(held) == settings.max_held or n_found >= max(settings.reviews, default=np.inf)
+
+        kept = survivors(last.branches, 1 if settled else settings.n_hypotheses)
+        winner, *rivals = thread_map(lambda branch: follow(branch, last.photo, holding, settings), kept, self.n_threads)
+        if holding and n_found > 2 and (settled or (best.found and n_found in settings.reviews)):
+            winner = review(winner, held, state.blank, settings, self.n_threads)
+        if settled:
+            return GridState((Hypothesis(winner.model, winner.history, (), winner.evidence),), (), state.blank)
+        return GridState((winner, *rivals), held, state.blank)
+
+    def _history(self, state: GridState) -> Sequence[Match]:
+        return state.hypotheses[0].history
+
+    def _object_nodes(self, state: GridState) -> Array:
+        model = state.hypotheses[0].model
+        return np.flatnonzero(model.seen >= MOSTLY_SEEN)
+
+    def _carry(self, points: Array, source: int, target: int) -> Array:
+        """Two later images may have few nodes in common, but the first image has them all."""
+        history = self._history(self.state)
+        if source and target and len(np.intersect1d(history[source].node_ids, history[target].node_ids)) < NEAR:
+            return super()._carry(super()._carry(points, source, 0), 0, target)
+        return super()._carry(points, source, target)

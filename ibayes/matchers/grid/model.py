@@ -1,0 +1,187 @@
+"""The grid method's object model: where its nodes start, and how it learns from an image."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property, reduce
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from ibayes._types import Array
+from ibayes.matchers.grid.jets import Patch, Photo, blurred
+from ibayes.matchers.grid.settings import GridSettings, Stage
+from ibayes.matchers.match import Match
+from ibayes.model.association import next_prior
+from ibayes.model.nodes import spaced_maxima
+from ibayes.model.pose import Pose
+
+NEAR, AROUND = 9, 37  # a node with one ring of neighbours, and with three
+BORDER = 6  # pixels in which no node is placed
+PACKING = 1.45  # a node takes about this many squares of side `spacing`
+DEAD = 0.12  # the prior below which a node is left out
+BORROWED_PRIOR = 0.7  # of the prior around a node
+BORROWED_WEIGHT = 0.5  # of an image, for a node that did not match while the nodes around it did
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """What one image says about the nodes of `match`.
+
+    `inside` is the probability that the object shows around each of them; `coarse_jets` and `fine_jets` are the
+    jets at their places. `cut_off` holds the ids of the nodes that fell outside the image.
+    """
+
+    match: Match
+    pose: Pose
+    inside: Array
+    coarse_jets: Array
+    fine_jets: Array
+    cut_off: Array
+
+
+@dataclass(frozen=True)
+class ObjectModel:
+    """Running means over the images, a row for each node. A node's id is its row.
+
+    Attributes
+    ----------
+    positions, coarse_jets, fine_jets
+        The reference shape, in the first image's frame, and the reference jets. A mean jet that is short is one on
+        which the images disagree, and its likelihood is flat.
+    weights
+        How many images those means hold.
+    inside, seen
+        The prior probability that a node lies on the object, and that it is also matched there.
+    ages
+        How many images those probabilities hold.
+    neighbours
+        The nearest nodes, starting with the node itself.
+    spacing
+        The least distance between nodes.
+    """
+
+    positions: Array
+    coarse_jets: Array
+    fine_jets: Array
+    weights: Array
+    inside: Array
+    seen: Array
+    ages: Array
+    neighbours: Array
+    spacing: float
+
+    def around(self, values: Array) -> Array:
+        """Return the mean of the values around each node."""
+        return values[self.neighbours].mean(axis=1)
+
+    def everywhere(self, nodes: Array, values: Array) -> Array:
+        """Return a value for every node: `values` for `nodes`, and zero for the rest."""
+        spread = np.zeros(len(self.positions))
+        spread[nodes] = values
+        return spread
+
+    @cached_property
+    def prior(self) -> Array:
+        """The prior association. Objects are whole, so a node that was covered so far borrows from those around it."""
+        return np.clip(np.maximum(self.inside, BORROWED_PRIOR * self.around(self.inside)), 0.02, 0.9)
+
+    @cached_property
+    def live(self) -> Array:
+        """The ids of the nodes that may still lie on the object."""
+        return np.flatnonzero(self.prior >= min(DEAD, self.prior.max() / 2))
+
+    @cached_property
+    def known(self) -> Array:
+        """`inside` for the nodes that have been tried on two images, and zero for the rest."""
+        return self.inside * (self.ages > 2)
+
+    @property
+    def n_images(self) -> int:
+        """How many images it has learnt from."""
+        return int(self.ages.max())
+
+    def templates(self, nodes: Array, stage: Stage) -> Array:
+        """Return the rows whose product with an image's jet is the log likelihood, beta S (4.20)."""
+        jets, n_bands = (self.fine_jets if stage.detailed else self.coarse_jets)[nodes], len(stage.frequencies)
+        lengths = np.sqrt(np.einsum("nd,nd->n", jets, jets) / n_bands)
+        # Averaging shortens even a good jet, so half of the loss is made up.
+        return jets * (stage.beta / n_bands / np.sqrt(np.maximum(lengths, 0.3)))[:, None]
+
+
+def place_nodes(photo: Photo, mask: Array | None, settings: GridSettings) -> tuple[ObjectModel, Sighting]:
+    """Cover the first image with nodes. Return a model that has learnt nothing, and what that image shows."""
+    allowed = np.pad(np.ones(np.subtract(photo.pixels.shape, 2 * BORDER).clip(1), bool), BORDER)
+    allowed = allowed[: photo.pixels.shape[0], : photo.pixels.shape[1]] & (True if mask is None else mask)
+    spacing = max(settings.spacing, math.sqrt(allowed.sum() / (PACKING * settings.max_nodes)))
+    detail = blurred(np.abs(photo.pixels - blurred(photo.pixels, 3)), 1)
+    points = spaced_maxima(detail, spacing, mask=allowed & (detail > 0.1 * detail.mean()))[: settings.max_nodes]
+    if len(points) < 3:
+        raise ValueError("the first image has too little detail to match, or its region has")
+
+    n_nodes, extent = len(points), np.array(photo.pixels.shape[::-1])
+    prior = np.full(n_nodes, settings.prior if mask is None else settings.region_prior)
+    coarse, fine = (
+        Patch.of(photo, Pose(), np.zeros(2), extent, stage).read(points) for stage in (settings.coarse, settings.fine)
+    )
+    neighbours = KDTree(points).query(points, min(AROUND, n_nodes))[1]
+    zeros, ones = np.zeros(n_nodes), np.ones(n_nodes)
+    blank = ObjectModel(points, 0 * coarse, 0 * fine, zeros + 1e-3, prior, prior, ones, neighbours, spacing)
+    covariances = np.tile(np.eye(2) / 12, (n_nodes, 1, 1))  # of a point somewhere in its pixel
+    match = Match(np.arange(n_nodes), points, covariances, prior, scale=1.0, angle=0.0, score=0.0, found=True)
+    return blank, Sighting(match, Pose(), ones, coarse, fine, cut_off=np.empty(0, int))
+
+
+def learn(model: ObjectModel, sighting: Sighting) -> ObjectModel:
+    """Return the model that has learnt from a later image: nothing, unless the object was found there."""
+    if not sighting.match.found:
+        return model
+    return learn_association(learn_appearance(model, sighting), sighting)
+
+
+def learn_all(blank: ObjectModel, first: Sighting | None, later: Iterable[Sighting]) -> ObjectModel:
+    """Return the model of some images. The first one matched itself, so it says nothing about association."""
+    return reduce(learn, later, blank if first is None else learn_appearance(blank, first))
+
+
+def learn_appearance(model: ObjectModel, sighting: Sighting) -> ObjectModel:
+    """Move each node's position and jets towards what the image shows.
+
+    A node amid matched ones learns even if it did not match: its jet may come from something that covered the object.
+    """
+    nodes = sighting.match.node_ids
+    support = model.around(np.maximum(model.everywhere(nodes, sighting.inside), model.known))[nodes]
+    weight = np.maximum(sighting.inside, BORROWED_WEIGHT * np.minimum(3 * support, 1))
+    weight[np.isin(nodes, sighting.cut_off, kind="table")] = 0
+    weights = model.weights + model.everywhere(nodes, weight)
+    share = (weight / weights[nodes]).astype(np.float32)[:, None]
+
+    def updated(means: Array, values: Array) -> Array:
+        means = means.copy()
+        means[nodes] += share * (values - means[nodes])
+        return means
+
+    return replace(
+        model,
+        positions=updated(model.positions, sighting.pose.undo(sighting.match.points)),
+        coarse_jets=updated(model.coarse_jets, sighting.coarse_jets),
+        fine_jets=updated(model.fine_jets, sighting.fine_jets),
+        weights=weights,
+    )
+
+
+def learn_association(model: ObjectModel, sighting: Sighting) -> ObjectModel:
+    """Apply the recursion (4.4) to every node that fell inside the image."""
+    nodes, in_view = sighting.match.node_ids, np.ones(len(model.ages), bool)
+    in_view[sighting.cut_off] = False
+    ages = model.ages + in_view
+
+    def updated(prior: Array, posterior: Array) -> Array:
+        return np.where(in_view, next_prior(prior, model.everywhere(nodes, posterior), ages), prior)
+
+    return replace(
+        model,
+        inside=updated(model.inside, sighting.inside),
+        seen=updated(model.seen, sighting.match.association),
+        ages=ages,
+    )

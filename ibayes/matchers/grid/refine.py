@@ -1,0 +1,148 @@
+"""A close look at one pose: alternate between each node's posterior in a window, and a smooth bend of the shape."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.special import expit
+
+from ibayes._kernels.patches import WINDOW_SIDE, window_likelihoods, window_moments
+from ibayes._kernels.poses import mean_likelihoods
+from ibayes._types import Array
+from ibayes.matchers.grid.bending import bend, bending_basis
+from ibayes.matchers.grid.jets import Patch, Photo, as_tiles
+from ibayes.matchers.grid.model import NEAR, ObjectModel, Sighting
+from ibayes.matchers.grid.search import MATCH_RATE, log_scale_prior
+from ibayes.matchers.grid.settings import GridSettings, Stage
+from ibayes.matchers.match import Match
+from ibayes.model.association import log_node_likelihood, posterior_association
+from ibayes.model.pose import Pose, fit_pose
+
+MARGIN = WINDOW_SIDE // 2 + 4  # pixels of a patch beyond its outermost nodes
+BACKGROUND_SAMPLES = 700  # pixels that estimate a node's mean likelihood
+COUPLING = 0.5  # neighbours see the same pixels, so each counts for less than one measurement
+USUAL_SPACING = 8.0  # for which the bumps' widths are stated
+WORTH_A_LOOK = 0.1  # the share of the nodes around one that must show the object
+OWN_PULL = 0.8
+
+
+@dataclass(frozen=True)
+class Fit:
+    """The posterior of some nodes near one pose. Points are in the image.
+
+    Attributes
+    ----------
+    nodes : ids
+    pose : Pose
+        The one that is closest to the bent shape.
+    shape : (n, 2)
+        The bent reference shape.
+    points, covariances
+        Each node's own posterior about that shape.
+    in_view, inside, association
+        Whether a node falls in the image; the probability that the object shows around it; and that it is matched too.
+    evidence : float
+        log p(image, bend, scale) / p(image | no object).
+    patch : Patch
+    """
+
+    nodes: Array
+    pose: Pose
+    shape: Array
+    points: Array
+    covariances: Array
+    in_view: Array
+    inside: Array
+    association: Array
+    evidence: float
+    patch: Patch
+
+
+class Windows:
+    """Each node's likelihood ratio in a small window about a guess of its place, in the model's frame."""
+
+    def __init__(self, photo: Photo, pose: Pose, guesses: Array, templates: Array, stage: Stage) -> None:
+        origin = np.floor(guesses.min(axis=0)) - MARGIN * stage.step
+        self.patch = Patch.of(photo, pose, origin, guesses.max(axis=0) - origin + MARGIN * stage.step, stage)
+        corners = ((guesses - origin) // stage.step).astype(np.intp) - (WINDOW_SIDE // 2 - 1)
+        self.corners, self.step = origin + corners * stage.step, stage.step
+        self.likelihoods = np.empty((len(guesses), WINDOW_SIDE, WINDOW_SIDE), np.float32)
+        window_likelihoods(self.patch.planes, templates, corners, self.likelihoods)
+        stride = max(int(math.sqrt(self.patch.planes[0].size / BACKGROUND_SAMPLES)), 1)
+        background = self.patch.planes[:, ::stride, ::stride]
+        self.mean_likelihoods = mean_likelihoods(as_tiles(background), background[0].size, templates)
+
+    def posterior(self, centres: Array, spread: float) -> tuple[Array, Array, Array]:
+        """Under Gaussian priors at `centres`: log gamma (4.42), the mean offset, and the covariance (xx, xy, yy)."""
+        sums = np.empty((len(centres), 6), np.float32)
+        window_moments(self.likelihoods, (centres - self.corners) / self.step, spread / self.step, sums)
+        mass = sums[:, :1] + np.float64(1e-30)
+        means = sums[:, 1:3] / mass * self.step
+        covariances = sums[:, 3:] / mass * self.step**2 - means[:, [0, 0, 1]] * means[:, [0, 1, 1]]
+        return np.log(mass[:, 0] / (math.tau * (spread / self.step) ** 2 * self.mean_likelihoods)), means, covariances
+
+
+def associate(model: ObjectModel, nodes: Array, log_ratios: Array, in_view: Array) -> tuple[Array, Array, float]:
+    """Return `inside` and `association` of `Fit`, and the log evidence for the object.
+
+    One node matches by chance all the time; a node with its neighbours seldom does. So (4.3) and (4.5) are applied
+    twice: a neighbourhood shows the object or does not, and in one that does, a node matches or does not.
+    """
+    each = model.everywhere(nodes, log_node_likelihood(log_ratios, MATCH_RATE) * in_view)
+    together, prior = COUPLING * each[model.neighbours[nodes, :NEAR]].sum(axis=1), model.prior[nodes]
+    inside = posterior_association(together, prior) * in_view
+    evidence = log_node_likelihood(together, prior).sum() / NEAR  # each node is in about that many neighbourhoods
+    return inside, inside * posterior_association(log_ratios, MATCH_RATE), float(evidence)
+
+
+def refine(model: ObjectModel, photo: Photo, pose: Pose, nodes: Array, shape: Array, trust: Array, stage: Stage) -> Fit:
+    """Bend the model onto the image, starting from `shape`. `trust` is a guess of where the object is."""
+    reference, in_view = model.positions[nodes], photo.holds(shape)
+    displacements, energy = pose.undo(shape) - reference, 0.0
+    windows = Windows(photo, pose, reference + displacements, model.templates(nodes, stage), stage)
+    basis = bending_basis(reference, trust * in_view + 1e-3, stage.bumps, max(model.spacing / USUAL_SPACING, 1))
+
+    for round_, spread in enumerate((*stage.spreads, stage.spreads[-1])):
+        log_gammas, means, covariances = windows.posterior(reference + displacements, spread)
+        inside, association, evidence = associate(model, nodes, log_gammas - stage.log_kappa, in_view)
+        if round_ < len(stage.spreads):
+            displacements, energy = bend(basis, displacements, means, covariances, association, spread)
+
+    # A node is at its own peak if it is matched, and otherwise somewhere about the bent shape.
+    matched = association[:, None]
+    offsets, shape = OWN_PULL * matched * means, pose.apply(reference + displacements)
+    covariances = (matched * covariances + (1 - matched) * [spread**2, 0, spread**2])[:, [[0, 1], [1, 2]]]
+    best_pose = fit_pose(reference, shape, association + 1e-3)
+    return Fit(
+        nodes=nodes,
+        pose=best_pose,
+        shape=shape,
+        points=shape + offsets @ pose.matrix.T,
+        covariances=pose.matrix @ covariances @ pose.matrix.T,
+        in_view=in_view,
+        inside=inside,
+        association=association,
+        evidence=evidence - energy + 1.5 * log_scale_prior(best_pose.scale),
+        patch=windows.patch,
+    )
+
+
+def coarse_fit(model: ObjectModel, photo: Photo, pose: Pose, settings: GridSettings) -> Fit:
+    """Weigh a pose by all the live nodes."""
+    nodes = model.live
+    return refine(model, photo, pose, nodes, pose.apply(model.positions[nodes]), model.prior[nodes], settings.coarse)
+
+
+def sight(model: ObjectModel, photo: Photo, coarse: Fit, found: bool, settings: GridSettings) -> Sighting:
+    """Place the nodes on and around the object by the fine stage, starting from a coarse fit."""
+    support = model.around(np.maximum(model.everywhere(coarse.nodes, coarse.inside), model.known))[coarse.nodes]
+    kept = support >= min(WORTH_A_LOOK, np.sort(support)[-NEAR:][0])
+    nodes, shape, trust = coarse.nodes[kept], coarse.shape[kept], coarse.inside[kept] + 0.1
+    fit = refine(model, photo, coarse.pose, nodes, shape, trust, settings.fine)
+
+    score = coarse.evidence
+    presence = 1.0 if found else np.clip(expit((score - settings.threshold) / 5), 1e-3, 0.5)
+    association = presence * fit.association
+    match = Match(nodes, fit.points, fit.covariances, association, fit.pose.scale, fit.pose.angle, score, found)
+    jets = coarse.patch.read(fit.points), fit.patch.read(fit.points)
+    return Sighting(match, fit.pose, fit.inside, *jets, cut_off=coarse.nodes[~coarse.in_view])

@@ -24,8 +24,14 @@ from typing import TYPE_CHECKING, Any
 from ibayes.cli.options import METHODS, at_least
 
 if TYPE_CHECKING:
-    from ibayes.evaluation import Runner
+    from ibayes.evaluation import Results, Runner
 
+IN_THE_THESIS = {
+    "match": "node_px 4.2 to 5.8 on dogs and 1.7 on signs; node_mean_px 6.0 on faces (all at 320 x 240 pixels)",
+    "detect": "eer_accuracy_1 0.694 and eer_accuracy_6 0.870, for M3 on Caltech faces",
+    "locate": "mean_px 2.76 to 3.08 on IMM faces at 320 x 240 pixels",
+    "lambda": "quartiles of 19, 39 and 89 on BioID faces",
+}
 LOCATORS = ("covariance", "simple", "ebgm", "aam")
 
 
@@ -148,7 +154,7 @@ def _run_one(args: argparse.Namespace, runner: "Runner") -> None:
     containers = {"option": dict, "scene": dict, "after": tuple}
     given |= {key: kind(given[key]) for key, kind in containers.items() if key in given}
     experiment, results = Run(**given), Results(args.out)
-    label = re.sub(r"\W+", "-", Path(args.data).resolve().name)[:60]
+    label = re.sub(r"\W+", "-", Path(args.data).resolve().name)[:40]
     name = "_".join(filter(None, [args.task, label, experiment.method, _digest(experiment.command())]))
     results.add(name, experiment, experiment.execute(runner=runner))
     summary = results.summary(name)
@@ -158,16 +164,16 @@ def _run_one(args: argparse.Namespace, runner: "Runner") -> None:
     else:
         print(Table.from_rows([{"figure": key, **estimate._asdict()} for key, estimate in summary.items()]))
         print(f"\nlow and high bound a 95% interval over {results.describe(name)['sequences']} sequences.")
+        print(f"For comparison, the thesis has {IN_THE_THESIS[args.task]}.")
         print(f"The full table is {args.out / name}.csv")
 
 
 def _run_thesis(args: argparse.Namespace, runner: "Runner") -> None:
-    from ibayes.evaluation import Results, thesis_runs, write_report
-    from ibayes.plots.results import save_result_plots
+    from ibayes.evaluation import Results, thesis_runs
 
     if not args.data.is_dir():
         raise FileNotFoundError(f"{args.data}: no such folder")
-    results, runs = Results(args.out), thesis_runs(args.only, args.method)
+    results, runs = Results(args.out / "runs"), thesis_runs(args.only, args.method)
     missing = {folder for each in runs.values() for folder in each.folders() if not (args.data / folder).is_dir()}
     runs = {name: each for name, each in runs.items() if not missing.intersection(each.folders())}
     if not runs:
@@ -178,9 +184,19 @@ def _run_thesis(args: argparse.Namespace, runner: "Runner") -> None:
         print(f"{number}/{len(runs)} {name}", file=sys.stderr)
         each = replace(each, sequences=args.sequences or each.sequences, seed=args.seed or each.seed)
         results.add(name, each, each.execute(args.data, runner))
-    write_report(results, args.out / "report.md")
-    save_result_plots(results, args.out)
-    print(f"The tables beside the thesis's are in {args.out / 'report.md'}, and the plots next to it.")
+    _write_report(results, args.out)
+    print(f"The tables and graphs are in {args.out / 'report.md'}, beside the thesis's figures.")
+
+
+def _write_report(results: "Results", folder: Path) -> None:
+    from ibayes.evaluation import make_report
+    from ibayes.plots.results import plot_thesis_figures
+
+    pictures = {}
+    for number, figure in plot_thesis_figures(results).items():
+        pictures[number] = f"figure-{number}.png"
+        figure.savefig(folder / pictures[number])
+    (folder / "report.md").write_text(f"# Chapter 5\n\n{make_report(results, pictures)}", encoding="utf-8")
 
 
 def _digest(text: str) -> str:

@@ -5,11 +5,13 @@ An *experiment* (`run_matching`, `run_detection`, ...) runs a method on random s
 chapter 5's own experiments, which ship with the package.
 """
 
+from ibayes.evaluation.comparison import thesis_table
 from ibayes.evaluation.errors import NodeErrors, node_errors, object_size, pck, point_errors, weighted_error
 from ibayes.evaluation.experiments import run_cross_validation, run_detection, run_locating, run_matching
 from ibayes.evaluation.intervals import Estimate, bootstrap, bootstrap_sequences
 from ibayes.evaluation.lambdas import lambda_values, run_lambda
 from ibayes.evaluation.parallel import Runner
+from ibayes.evaluation.report import make_report
 from ibayes.evaluation.roc import RocCurve, roc_curve
 from ibayes.evaluation.runs import Run
 from ibayes.evaluation.store import Results
@@ -23,6 +25,7 @@ from ibayes.evaluation.summaries import (
     summarise_matching,
 )
 from ibayes.evaluation.table import Table
+from ibayes.evaluation.thesis import thesis_runs
 
 __all__ = [
     "Estimate",
@@ -37,6 +40,7 @@ __all__ = [
     "detection_curve",
     "error_by_position",
     "lambda_values",
+    "make_report",
     "node_errors",
     "object_size",
     "pck",
@@ -52,5 +56,7 @@ __all__ = [
     "summarise_lambda",
     "summarise_locating",
     "summarise_matching",
+    "thesis_runs",
+    "thesis_table",
     "weighted_error",
 ]

@@ -10,6 +10,7 @@ from ibayes.evaluation.experiments import SERIAL, Source, sequence_streams, with
 from ibayes.evaluation.parallel import Runner
 from ibayes.evaluation.table import Row, Table
 from ibayes.gabor import GaborBank, jets_at, similarity
+from ibayes.model.balance import balance_threshold
 from ibayes.model.pose import fit_pose
 
 
@@ -31,9 +32,7 @@ def lambda_values(first: Array, second: Array, first_points: ArrayLike, second_p
     bank = GaborBank()
     jets = jets_at(bank.transform(first, n_threads=1), start, interpolate=True)
     candidates = jets_at(bank.transform(second, n_threads=1), np.stack([correct, expected]), interpolate=True)
-    at_correct, at_expected = similarity(candidates, jets)
-    gain = np.where(at_correct == at_expected, np.nan, at_correct - at_expected)
-    return ((correct - expected) ** 2).sum(axis=1) / (2 * gain)
+    return balance_threshold(correct, expected, *similarity(candidates, jets))
 
 
 def run_lambda(source: Source, *, sequences: int = 100, seed: int = 0, runner: Runner = SERIAL) -> Table:

@@ -1,0 +1,111 @@
+"""Pictures of how errors, ROC curves and intervals are measured (sections 5.3, 5.6 and 5.7)."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from scipy.spatial import Delaunay
+
+from ibayes._types import Array
+from ibayes.evaluation import Estimate, RocCurve, roc_curve
+from ibayes.plots import style
+
+
+def plot_annotations(images: Sequence[Array], landmarks: Sequence[Array]) -> Figure:
+    """Landmarks and their Delaunay triangulation, which is the graph that EBGM is given (Figure 5.6)."""
+    figure, axes = style.panels("i" * len(images), height=0.75 * style.WIDTH / len(images) + 0.3)
+    for ax, image, points in zip(axes, images, landmarks, strict=True):
+        style.show_image(ax, image, f"{len(points)} landmarks")
+        ax.triplot(*points.T, Delaunay(points).simplices, color=style.YELLOW, linewidth=1)
+        style.draw_points(ax, points, style.TRUTH)
+    return figure
+
+
+def plot_scored_nodes(image: Array, nodes: Array, scored: Array, landmarks: Array) -> Figure:
+    """A matcher's own nodes, with a mask of those that are scored, beside a person's landmarks (Figure 5.7)."""
+    figure, (left, right) = style.panels("ii", height=3.65, legend=True)
+    style.show_image(left, image, "the nodes that the matcher chose")
+    style.draw_points(left, nodes[~scored], style.BACKGROUND, label="other node")
+    style.draw_points(left, nodes[scored], style.OBJECT, 70, marker="D", label="scored object node")
+    style.show_image(right, image, "what a supervised method is given")
+    style.draw_points(right, landmarks, style.TRUTH, marker="s", label="landmark")
+    style.legend_below(figure)
+    return figure
+
+
+def plot_node_errors(image: Array, points: Array, truth: Array, association: Array, title: str = "") -> Figure:
+    """A line from each node to its true place, and that distance against the node's association."""
+    figure, (photo, graph) = style.panels("ig", height=3.65, legend=True)
+    style.show_image(photo, image, title)
+    photo.add_collection(LineCollection(list(np.stack([points, truth], axis=1)), colors=style.YELLOW, linewidths=2))
+    style.draw_points(photo, truth, "none", 90, edgecolors=style.TRUTH, linewidths=2, label="true place")
+    style.draw_points(photo, points, style.OBJECT, 8 + 32 * association, label="node (size: association)")
+    distances = np.linalg.norm(points - truth, axis=1)
+    style.draw_points(graph, np.column_stack([association, distances]))
+    graph.set(xlabel="posterior association", ylabel="distance (pixels)", xlim=(-0.05, 1.05))
+    graph.set_ylim(0, 1.1 * distances.max(initial=10))
+    style.legend_below(figure)
+    return figure
+
+
+def plot_lambda_values(values: Mapping[str, Array], product: float) -> Figure:
+    """The share of the positive lambdas that beta times sigma squared exceeds; `product` marks one choice of it."""
+    figure, (ax,) = style.panels("g", legend=True)
+    for (label, lambdas), dashes in zip(values.items(), ("-", "--", "-.", ":"), strict=False):
+        ax.ecdf(lambdas[lambdas > 0], label=label, linestyle=dashes)
+    ax.axvline(product, color=style.GREY, linestyle=":", label=f"βσ² = {product:g}")
+    ax.set(xscale="log", xlim=(0.3, 5000), xlabel="βσ² (pixels²)", ylabel="share of positive λ below it")
+    style.legend_below(figure)
+    return figure
+
+
+def plot_threshold(positive: Array, negative: Array, threshold: float) -> Figure:
+    """Scores with and without the object, their ROC curve, and the point on it that a threshold gives."""
+    figure, (scores, roc) = style.panels("gg", height=3.6, shares=(5, 3.7), legend=True)
+    edges = np.histogram_bin_edges(np.r_[positive, negative], 24)
+    for label, values, colour in (("background", negative, style.BACKGROUND), ("object", positive, style.OBJECT)):
+        scores.stairs(np.histogram(values, edges)[0], edges, fill=True, alpha=0.6, color=colour, label=label)
+    scores.axvline(threshold, color="black", label="threshold")
+    false, true = np.mean(negative >= threshold), np.mean(positive >= threshold)
+    scores.set(xlabel="score", ylabel="images", title=f"accepts {true:.0%} of objects, {false:.0%} of backgrounds")
+    curve = roc_curve(positive, negative)
+    _roc_axes(roc).set_title(f"AUR {curve.area:.3f}, EER accuracy {curve.eer_accuracy:.3f}")
+    roc.plot(curve.false_positive, curve.true_positive, linewidth=2)
+    style.draw_points(roc, (1 - curve.eer_accuracy, curve.eer_accuracy), style.GREEN, 60, marker="D", label="EER")
+    style.draw_points(roc, (false, true), "black", 40, label="rates at the threshold")
+    style.legend_below(figure)
+    return figure
+
+
+def plot_roc_curves(curves: Mapping[str, RocCurve], title: str = "") -> Figure:
+    """Labelled ROC curves."""
+    figure, (ax,) = style.panels("g", height=4.0, width=4.4)
+    _roc_axes(ax).set_title(title, parse_math=False)
+    for index, (label, curve) in enumerate(curves.items()):
+        look = {"linewidth": 2, "linestyle": ("-", "--", "-.", ":")[index % 4]}
+        ax.plot(curve.false_positive, curve.true_positive, label=f"{label}: AUR {curve.area:.2f}", **look)
+    ax.legend(loc="lower right")
+    return figure
+
+
+def _roc_axes(ax: Axes) -> Axes:
+    ax.plot([0, 1, np.nan, 0, 1], [0, 1, np.nan, 1, 0], color="0.8", linewidth=1)
+    ax.set(xlabel="false positive rate", ylabel="true positive rate", xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+    return ax
+
+
+def plot_error_intervals(errors: Mapping[str, Array], estimates: Sequence[Estimate], title: str = "") -> Figure:
+    """Each method's error in each sequence, and a statistic of those with its interval. Infinite errors lie right."""
+    figure, (ax,) = style.panels("g", height=2.9, title=title, legend=True)
+    edge = 1.2 * max(values[np.isfinite(values)].max(initial=1) for values in errors.values())
+    for row, (values, estimate) in enumerate(zip(errors.values(), estimates, strict=True)):
+        value, low, high = np.minimum(estimate, edge)
+        ax.plot(np.minimum(values, edge), np.full(len(values), row - 0.15), "|", color=style.BLUE, label="a sequence")
+        ax.plot([low, high], [row + 0.15] * 2, color=style.ORANGE, linewidth=4, label="95% interval")
+        ax.plot(value, row + 0.15, "D", color="black", markersize=5, label="estimate")
+    ax.set_yticks(range(len(errors)), list(errors))
+    ax.set(xlabel="matching error (pixels)", xlim=(0, 1.02 * edge), ylim=(len(errors) - 0.5, -0.5))
+    style.legend_below(figure)
+    return figure

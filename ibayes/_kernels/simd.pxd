@@ -4,7 +4,7 @@ A `cdef cloned name(...) noexcept nogil` function returns nothing and is compile
 Cython's float literals are doubles, which halve a loop's speed: hence the casts.
 """
 
-from libc.stdint cimport int32_t
+from libc.stdint cimport int32_t, uint32_t
 
 
 cdef extern from "simd.h" nogil:
@@ -12,7 +12,8 @@ cdef extern from "simd.h" nogil:
     ctypedef float* floats_out "ibayes_floats_out"  # a pointer that overlaps no other argument
     int32_t float_bits "ibayes_float_bits"(float value)
     float bits_float "ibayes_bits_float"(int32_t bits)
-    void prefetch_for_write "ibayes_prefetch_for_write"(const void* address)  # a hint; any address will do
+    void prefetch_line "ibayes_prefetch"(const void* address)
+    bint has_avx512 "ibayes_has_avx512"()  # whether a cloned function runs its widest copy
 
 
 cdef enum:
@@ -22,6 +23,13 @@ cdef enum:
 cdef inline float* aligned(float* memory) noexcept nogil:
     """The first start of a cache line in `memory`, which needs LINE floats to spare."""
     return memory + (-(<size_t>memory // sizeof(float))) % LINE
+
+
+cdef inline void prefetch(const float* start, Py_ssize_t count) noexcept nogil:
+    """Ask for `count` floats to be brought into the cache. It is a hint, so any address will do."""
+    cdef Py_ssize_t line
+    for line in range(count // LINE + 1):
+        prefetch_line(start + line * LINE)
 
 
 cdef inline float larger(float a, float b) noexcept nogil:
@@ -34,19 +42,26 @@ cdef inline float smaller(float a, float b) noexcept nogil:
     return a if a < b else b
 
 
-cdef inline float fast_exp(float x) noexcept nogil:
-    """exp(x) within a relative 4e-7, for x clamped to [-87, 88]; never zero, subnormal or infinite."""
-    x = smaller(larger(x, -87), 88)
-    # exp(x) = 2^n exp(r). Adding 1.5 * 2^23 rounds x / log(2) to n and leaves it in the lowest bits.
-    cdef float rounded = x * <float>1.44269504089 + <float>12582912
-    cdef float n = rounded - <float>12582912
-    cdef float r = (x - n * <float>0.693359375) + n * <float>2.12194440e-4
+cdef enum:
+    ROUNDER = 12582912  # 1.5 * 2^23: adding it rounds a float to a whole number, and leaves that in the lowest bits
+
+
+cdef inline float exp_from_parts(int32_t rounded, float r) noexcept nogil:
+    """2^n exp(r) for |r| up to log(2) / 2, where `rounded` is the bits of ROUNDER + n."""
     cdef float series = <float>0.00829031 * r + <float>0.04189793
     series = series * r + <float>0.16667636
     series = series * r + <float>0.49999149
     series = series * r + <float>0.99999971
     series = series * r + <float>1
-    return bits_float(<int32_t>(<unsigned int>float_bits(series) + (<unsigned int>float_bits(rounded) << 23)))
+    return bits_float(<int32_t>(<uint32_t>float_bits(series) + (<uint32_t>rounded << 23)))
+
+
+cdef inline float fast_exp(float x) noexcept nogil:
+    """exp(x) within a relative 4e-7, for x clamped to [-87, 88]; never zero, subnormal or infinite."""
+    x = bits_float(min(float_bits(larger(x, -87)), float_bits(88)))  # gcc makes slow code of two float clamps
+    cdef float rounded = x * <float>1.44269504089 + <float>ROUNDER
+    cdef float n = rounded - <float>ROUNDER
+    return exp_from_parts(float_bits(rounded), (x - n * <float>0.693359375) + n * <float>2.12194440e-4)
 
 
 cdef inline float fast_log(float x) noexcept nogil:

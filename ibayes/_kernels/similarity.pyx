@@ -7,10 +7,13 @@ there. So the responses are read once, and only the result is written.
 import numpy as np
 
 from libc.float cimport FLT_MAX
-from libc.math cimport sqrtf
+from libc.math cimport M_LN2, M_LOG2E, sqrtf
+from libc.stdint cimport int32_t
 
-from ibayes._kernels.products cimport TILE, multiply
-from ibayes._kernels.simd cimport LINE, aligned, cloned, fast_exp, fast_log, floats_out, larger
+from ibayes._kernels.products cimport GROUP, TILE, multiply
+from ibayes._kernels.simd cimport (
+    LINE, ROUNDER, aligned, cloned, exp_from_parts, fast_log, float_bits, floats_out, larger, prefetch,
+)
 
 
 cdef struct Source:
@@ -54,31 +57,47 @@ cdef cloned load_tile(Source* source, Py_ssize_t start, Py_ssize_t count, floats
             tile[k * TILE + x] *= scale[x]
 
 
+cdef inline void prefetch_part(const Source* source, Py_ssize_t start, Py_ssize_t part, Py_ssize_t n) noexcept nogil:
+    """Ask for one of `n` parts of a tile's responses."""
+    cdef Py_ssize_t k
+    for k in range(source.n_filters * part // n, source.n_filters * (part + 1) // n):
+        prefetch(source.responses + 2 * (k * source.n_pixels + start), 2 * TILE)
+
+
 cdef cloned similarities(
     const float* tile, const float* jets, Py_ssize_t depth, Py_ssize_t n_jets, float* out, Py_ssize_t out_step
 ) noexcept nogil:
     multiply(tile, jets, depth, n_jets, out, out_step)
 
 
+cdef inline float shifted_exp(float x, float shift) noexcept nogil:
+    """exp(x) / 2^m, where `shift` is ROUNDER - m. Twice as quick as fast_exp(x - top): fewer steps wait in line."""
+    cdef float rounded = x * <float>M_LOG2E + shift
+    cdef int32_t bits = max(float_bits(rounded), float_bits(ROUNDER - 125))  # stops short of underflow
+    return exp_from_parts(bits, x - (rounded - shift) * <float>M_LN2)
+
+
 cdef cloned log_sum_exp(const float* terms, Py_ssize_t n_terms, Py_ssize_t count, floats_out out) noexcept nogil:
-    """out[x] = log(sum over j of exp(terms[j, x])), with the largest term taken out so that nothing overflows."""
-    cdef float[TILE] top, total
+    """out[x] = log(sum over j of exp(terms[j, x])). Against overflow, a power of two near the largest is taken out."""
+    cdef float[TILE] top, shift, total
     cdef Py_ssize_t j, x
-    for x in range(TILE):
-        top[x] = terms[x]
-        total[x] = 0
     if n_terms == 1:
         for x in range(count):
-            out[x] = top[x]
+            out[x] = terms[x]
         return
-    for j in range(1, n_terms):
+    for x in range(TILE):
+        top[x] = larger(terms[x], terms[TILE + x])
+    for j in range(2, n_terms):
         for x in range(TILE):
             top[x] = larger(terms[j * TILE + x], top[x])
-    for j in range(n_terms):
+    for x in range(TILE):
+        shift[x] = <float>ROUNDER - top[x] * <float>M_LOG2E
+        total[x] = shifted_exp(terms[x], shift[x])
+    for j in range(1, n_terms):
         for x in range(TILE):
-            total[x] += fast_exp(terms[j * TILE + x] - top[x])
+            total[x] += shifted_exp(terms[j * TILE + x], shift[x])
     for x in range(count):
-        out[x] = top[x] + fast_log(total[x])
+        out[x] = (<float>ROUNDER - shift[x]) * <float>M_LN2 + fast_log(total[x])
 
 
 def mixture_fields(
@@ -109,18 +128,22 @@ def mixture_fields(
     cdef float[::1] memory = np.zeros((depth + most) * TILE + LINE, np.float32)
     cdef float* tile = aligned(&memory[0])
     cdef float* terms = tile + depth * TILE
-    cdef Py_ssize_t start = first, count, jet
+    cdef Py_ssize_t start = first, count, jet, n_jets
     with nogil:
         while start < last:
             count = min(<Py_ssize_t>TILE, last - start)
             load_tile(&source, start, count, tile)
-            if most == 1 and count == TILE:
-                similarities(tile, &jets[0, 0], depth, n_nodes, &out[0, start], source.n_pixels)
-            else:
-                jet = 0
-                for node in range(n_nodes):
+            jet = 0
+            for node in range(n_nodes):
+                # The next tile arrives from memory, a little with each node, while this one is worked on.
+                prefetch_part(&source, start + TILE, node, n_nodes)
+                prefetch(&out[node, start] + TILE, TILE)
+                if most > 1 or count < TILE:
                     similarities(tile, &jets[jet, 0], depth, counts[node], terms, TILE)
                     log_sum_exp(terms, counts[node], count, &out[node, start])
                     jet += counts[node]
+                elif node % GROUP == 0:  # plain similarities go straight to the output, several nodes at a time
+                    n_jets = min(<Py_ssize_t>GROUP, n_nodes - node)
+                    similarities(tile, &jets[node, 0], depth, n_jets, &out[node, start], source.n_pixels)
             start += count
     return source.finite

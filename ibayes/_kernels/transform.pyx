@@ -8,13 +8,12 @@ same vertical one, so they share all their folds. The image is filtered in narro
 
 import numpy as np
 
-from ibayes._kernels.simd cimport LINE, aligned, cloned, floats_out, prefetch_for_write
+from ibayes._kernels.simd cimport LINE, aligned, cloned, floats_out, prefetch
 
 
 cdef enum:
     STRIP = 32  # pixels whose sums stay in registers
     AHEAD = 4  # rows by which the output is fetched early: the processor does not foresee steps that long
-
 
 
 cdef struct Layout:
@@ -73,9 +72,7 @@ cdef inline void store(
     const float* a, const float* b, float sign, const float* blurred, float dc, Py_ssize_t count, float* out,
     Py_ssize_t row,
 ) noexcept nogil:
-    cdef Py_ssize_t line
-    for line in range(2 * STRIP // LINE + 1):
-        prefetch_for_write(out + AHEAD * row + line * LINE)
+    prefetch(out + AHEAD * row, 2 * STRIP)
     if count == STRIP:  # a constant count unrolls
         combine(a, b, sign, blurred, dc, STRIP, out)
     else:

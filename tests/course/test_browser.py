@@ -38,6 +38,7 @@ def lab(tmp_path):
     notebook_settings.parent.mkdir(parents=True)
     notebook_settings.write_text('{"windowingMode": "none"}')
     folders = {"JUPYTER_CONFIG_DIR": config, "JUPYTER_RUNTIME_DIR": runtime, "IPYTHONDIR": tmp_path / "ipython"}
+    folders["JUPYTER_DATA_DIR"] = tmp_path / "data"
     command = ["-c", "from ibayes.cli import main; main()", "notebooks", "course", "--open"]
     server = subprocess.Popen([sys.executable, *command], cwd=tmp_path, env=os.environ | folders)
     try:
@@ -63,7 +64,9 @@ def test_a_slider_and_the_play_button_change_the_picture(lab, tmp_path):
         page.set_default_timeout(1000 * PATIENCE)
         page.goto(lab)
         page.wait_for_function("window.jupyterapp?.shell.currentWidget?.sessionContext?.kernelDisplayStatus == 'idle'")
-        assert page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')"), "a cell failed"
+        finished = page.evaluate("jupyterapp.commands.execute('notebook:run-all-cells')")
+        errors = page.locator(".jp-OutputArea-output[data-mime-type$='stderr']")
+        assert finished, errors.all_inner_texts()
         explorers = page.locator(".jp-OutputArea-output").filter(has=page.locator("img.widget-image"))
 
         explorer = explorers.filter(has=page.locator(".noUi-handle")).first
@@ -88,6 +91,6 @@ def test_a_slider_and_the_play_button_change_the_picture(lab, tmp_path):
         stepper.locator(".widget-play button").first.click()
         expect(step).not_to_have_text("1")
         expect(stepper.locator("img.widget-image")).not_to_have_attribute("src", address)
-        expect(page.locator(".jp-OutputArea-output[data-mime-type$='stderr']")).to_have_count(0)
+        assert not errors.all_inner_texts()
         page.screenshot(path=tmp_path / "lab.png")
         browser.close()

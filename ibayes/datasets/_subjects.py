@@ -92,7 +92,7 @@ def camouflage_field(size: tuple[int, int], grain: float, rng: np.random.Generat
 
 def camouflage_tones(field: Array) -> Array:
     """Paint a field in four flat tones. The object is blended in before this, so it leaves no seam."""
-    return 0.5 + 0.125 * sum(np.tanh(9 * (field - level)) for level in (-0.75, 0.0, 0.75))
+    return 0.5 + 0.125 * np.sum([np.tanh(9 * (field - level)) for level in (-0.75, 0.0, 0.75)], axis=0)
 
 
 def puzzle(rng: np.random.Generator) -> Template:

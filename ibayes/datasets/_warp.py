@@ -31,7 +31,7 @@ def random_bumps(amount: float, rng: np.random.Generator) -> Array:
 
 def unfolded(bumps: Array) -> Array:
     """Weaken the bumps if they are steep enough to come near folding the object."""
-    slopes = np.stack(np.gradient(bend_at(bumps, _PROBES), 0.1, axis=(0, 1)))
+    slopes = np.array(np.gradient(bend_at(bumps, _PROBES), 0.1, axis=(0, 1)))
     steepest = np.sqrt((slopes**2).sum(axis=(0, -1)).max())
     weaken = STEEPEST_BEND / max(steepest, STEEPEST_BEND)
     return bumps * [1, 1, 1, weaken, weaken]

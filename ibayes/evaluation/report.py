@@ -90,8 +90,8 @@ SECTIONS = (
     Section(
         "Figures 5.14, 5.15, 5.18 and 5.19: detecting butterflies",
         "Red admirals from the Leeds set stand in for the thesis's peacocks and its six other species. There M1 and\n"
-        "M2 fail, and M3 does moderately well, gains from more particles, and stays below the batch method of Lazebnik\n"
-        "et al. (2004). Its score settles after about 100 sequences.",
+        "M2 fail, and M3 does moderately well, gains from more particles, and stays below the batch method of\n"
+        "Lazebnik et al. (2004). Its score settles after about 100 sequences.",
         detection="admirals",
         figures=("5.14", "5.15", "5.18", "5.19"),
     ),

@@ -68,7 +68,7 @@ def tested_after(table: Table) -> list[int]:
 
 def summarise_detection(table: Table) -> dict[str, Estimate]:
     """Summarise a table from `run_detection`. A figure's name ends in the number of images learnt."""
-    estimates = {}
+    estimates: dict[str, Estimate] = {}
     for learnt, tests in table.take(table["role"] != "next").groups("learnt").items():
         numbers = {name: tests[name] for name in ("sequence", "score", "found")}
         summary = bootstrap_sequences(Table({**numbers, "object": tests["role"] == "object"}), _detection_figures)

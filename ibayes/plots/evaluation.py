@@ -12,6 +12,8 @@ from ibayes._types import Array
 from ibayes.evaluation import Estimate, RocCurve, roc_curve
 from ibayes.plots import style
 
+_DASHES = ("-", "--", "-.", ":")
+
 
 def plot_annotations(images: Sequence[Array], landmarks: Sequence[Array]) -> Figure:
     """Landmarks and their Delaunay triangulation, which is the graph that EBGM is given (Figure 5.6)."""
@@ -53,8 +55,8 @@ def plot_node_errors(image: Array, points: Array, truth: Array, association: Arr
 def plot_lambda_values(values: Mapping[str, Array], product: float) -> Figure:
     """The share of the positive lambdas that beta times sigma squared exceeds; `product` marks one choice of it."""
     figure, (ax,) = style.panels("g", legend=True)
-    for (label, lambdas), dashes in zip(values.items(), ("-", "--", "-.", ":"), strict=False):
-        ax.ecdf(lambdas[lambdas > 0], label=label, linestyle=dashes)
+    for index, (label, lambdas) in enumerate(values.items()):
+        ax.ecdf(lambdas[lambdas > 0], label=label, linestyle=_DASHES[index % len(_DASHES)])
     ax.axvline(product, color=style.GREY, linestyle=":", label=f"βσ² = {product:g}")
     ax.set(xscale="log", xlim=(0.3, 5000), xlabel="βσ² (pixels²)", ylabel="share of positive λ below it")
     style.legend_below(figure)
@@ -84,8 +86,8 @@ def plot_roc_curves(curves: Mapping[str, RocCurve], title: str = "") -> Figure:
     figure, (ax,) = style.panels("g", height=4.0, width=4.4)
     _roc_axes(ax).set_title(title, parse_math=False)
     for index, (label, curve) in enumerate(curves.items()):
-        look = {"linewidth": 2, "linestyle": ("-", "--", "-.", ":")[index % 4]}
-        ax.plot(curve.false_positive, curve.true_positive, label=f"{label}: AUR {curve.area:.2f}", **look)
+        dashes, text = _DASHES[index % len(_DASHES)], f"{label}: AUR {curve.area:.2f}"
+        ax.plot(curve.false_positive, curve.true_positive, linewidth=2, linestyle=dashes, label=text)
     ax.legend(loc="lower right")
     return figure
 

@@ -77,7 +77,7 @@ def plot_score_convergence(table: Table, title: str = "") -> Figure:
     counts = np.unique(table["sequence"]) + 1
     for index, learnt in enumerate(tested_after(table)):
         scores = [detection_curve(table.take(table["sequence"] < count), learnt).score for count in counts]
-        ax.plot(counts, scores, label=f"{learnt} learnt", **_look(index) | {"markersize": 3})
+        ax.plot(counts, scores, label=f"{learnt} learnt", **_look(index))
     ax.set(xlabel="sequences", ylabel=MEASURES["roc_score"])
     ax.locator_params(axis="x", integer=True)
     style.legend_below(figure)

@@ -32,9 +32,10 @@ def run(args: argparse.Namespace) -> None:
     check_destination(folder)
     scene = make_scene(args.scene, N_IMAGES, rng=args.seed)
     matcher = make_matcher(args.method or DEFAULT_METHOD, rng=args.seed, n_threads=args.threads)
-    for image in progress(scene.images, "Matching"):
+    images = list(scene.images)
+    for image in progress(images, "Matching"):
         matcher.update(image)
-    write_results(matcher, folder, scene.images)
+    write_results(matcher, folder, images)
     report(matcher, folder)
     errors = [matcher.transfer(scene.landmarks[0], 0, index) - scene.landmarks[index] for index in range(1, N_IMAGES)]
     print(f"Median distance from the scene's true landmarks: {np.median(np.linalg.norm(errors, axis=-1)):.1f} pixels.")

@@ -50,35 +50,55 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from ibayes.cli._console import check_photos, progress, report
-    from ibayes.export.folder import ALIGNED_FOLDER, MATCHER_FILE, check_destination, write_results
-    from ibayes.io.folders import list_photos
+    from ibayes.export.folder import ALIGNED_FOLDER, check_destination, write_results
+    from ibayes.io.folders import find_again, list_photos
 
-    photos = list_photos(*args.photos)
+    given = list_photos(*args.photos)
     matcher = _matcher(args)
-    seen, new = _split_seen([frame.source for frame in matcher.frames], photos)
-    if len(seen) + len(new) < 2:
-        raise ValueError(f"matching needs at least two photos, and {photos[0]} is the only one")
+    seen, new = find_again(matcher.frames, given)
+    photos = [*seen, *new]
+    if len(photos) < 2:
+        raise ValueError(f"matching needs at least two photos, and {given[0]} is the only one")
     folder, continued = _destination(args)
-    check_destination(folder, photos, replace=continued)
-    check_photos([*filter(None, seen), *new], matcher)
+    check_destination(folder, [*filter(None, photos)], replace=continued)
+    check_photos(new, matcher)
     aligned = args.aligned or (continued and (folder / ALIGNED_FOLDER / "mean.png").exists())
+    if args.resume:
+        _announce(seen, new, folder if continued else None)
 
     try:
         for photo in progress(new, "Matching"):
-            # An absolute path lets --resume know the photo from any working directory.
+            # An absolute path lets --resume find the photo from any working directory.
             matcher.update(os.path.abspath(photo), region=None if matcher.frames else args.region)
+        write_results(matcher, folder, photos, aligned=aligned, replace=continued)
     except BaseException:
         if len(matcher.frames) > len(seen):
-            write_results(matcher, folder, [*seen, *new][: len(matcher.frames)], replace=continued)
-            resume = f"--resume {shlex.quote(str(folder / MATCHER_FILE))}"
-            print(f"Kept {len(matcher.frames)} of {len(seen) + len(new)} photos. To go on, run it with {resume}")
+            _keep(matcher, folder, photos)
         raise
-    write_results(matcher, folder, [*seen, *new], aligned=aligned, replace=continued)
     report(matcher, folder)
-    if None in seen:
-        print(
-            f"{seen.count(None)} of the earlier photos are not at hand: their points are kept, but not their pictures."
-        )
+    if 2 * sum(match.found for match in matcher.history) <= len(photos):
+        print("It may help to put a clear view of the object first, or to mark it there with --region.")
+
+
+def _announce(seen: list[Path | None], new: list[Path], updated: Path | None) -> None:
+    print(f"Continuing from {len(seen)} photos with {len(new)} new.")
+    if updated:
+        print(f"The results in {updated} will be brought up to date.")
+    if lost := seen.count(None):
+        print(f"{lost} of the earlier photos are not at hand: their points are kept, but not their pictures.")
+
+
+def _keep(matcher: Matcher[Any, Any, Any], folder: Path, photos: list[Path | None]) -> None:
+    """Save a run that was stopped, while matching or while writing, and say how to go on."""
+    from ibayes.export.folder import MATCHER_FILE, write_results
+
+    done = len(matcher.frames)
+    folder.mkdir(parents=True, exist_ok=True)
+    matcher.save(folder / MATCHER_FILE)
+    resume = f"--resume {shlex.quote(str(folder / MATCHER_FILE))}"
+    print(f"Kept {done} of {len(photos)} photos. To go on, add {resume} to the command.", flush=True)
+    if done < len(photos):
+        write_results(matcher, folder, photos[:done], replace=True)
 
 
 def _matcher(args: argparse.Namespace) -> Matcher[Any, Any, Any]:
@@ -94,19 +114,6 @@ def _matcher(args: argparse.Namespace) -> Matcher[Any, Any, Any]:
             option = f"--{name.replace('_', '-')}"
             raise ValueError(f"{args.resume} was made with {name}={saved[name]}, which {option} cannot change")
     return matcher
-
-
-def _split_seen(sources: list[str], photos: list[Path]) -> tuple[list[Path | None], list[Path]]:
-    """Return where each photo that the matcher has seen now is (None if nowhere), and the photos that are new."""
-    seen = [Path(source) if os.path.isfile(source) else None for source in sources]
-    known = {photo.resolve() for photo in seen if photo}
-    new = [photo for photo in photos if photo.resolve() not in known]
-    for index, source in enumerate(sources):
-        if seen[index] is None:  # its folder may have moved
-            seen[index] = moved = next((photo for photo in new if photo.name == Path(source).name), None)
-            if moved:
-                new.remove(moved)
-    return seen, new
 
 
 def _destination(args: argparse.Namespace) -> tuple[Path, bool]:

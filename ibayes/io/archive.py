@@ -77,7 +77,7 @@ def _opened(path: str | os.PathLike[str]) -> Iterator[tuple[dict[str, Any], Mapp
             members = np.lib.npyio.NpzFile(file, allow_pickle=False)
             if _HEADER not in members.files:
                 raise ArchiveError(f"{path}: the file was not saved by ibayes")
-            _check_size(path, sum(member.file_size for member in members.zip.infolist()))
+            _check_size(path, sum(member.file_size for member in zipfile.ZipFile(file).infolist()))
             header = json.loads(members[_HEADER].item())
             if header["version"] > FORMAT_VERSION:
                 raise ArchiveError(

@@ -5,8 +5,11 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
+
+from ibayes.io.frames import Frame
 
 PHOTO_SUFFIXES = (
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".png", ".tif", ".tiff", ".bmp", ".gif", ".webp"),
@@ -67,7 +70,8 @@ def natural_key(path: str | os.PathLike[str]) -> tuple[list[str | int], str]:
 def photo_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
     """Name photos for a table or a picture: by file name, with as many of their folders as tell them apart.
 
-    An empty path, which stands for an image that came as an array, is named by its place.
+    An empty path, which stands for an image that came as an array, is named by its place. A path that comes
+    again is numbered.
 
     Examples
     --------
@@ -78,11 +82,32 @@ def photo_names(paths: Sequence[str | os.PathLike[str]]) -> list[str]:
     depth = 1
     while len({part[-depth:] for part in parts}) < len(set(parts)):
         depth += 1
-    # A name on disk need not be valid Unicode.
-    return [Path(*part[-depth:]).as_posix().encode(errors="backslashreplace").decode() for part in parts]
+    names, counts = [], Counter[str]()
+    for part in parts:
+        name = Path(*part[-depth:]).as_posix().encode(errors="backslashreplace").decode()  # it may not be Unicode
+        counts[name] += 1
+        names.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
+    return names
 
 
 def file_checksum(path: str | os.PathLike[str]) -> str:
     """A short digest of a file's bytes, by which a photo is known again wherever it has moved."""
     with open(path, "rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+
+def find_again(frames: Sequence[Frame], photos: Sequence[Path] = ()) -> tuple[list[Path | None], list[Path]]:
+    """Return where the file of each frame is now, or None, and those of `photos` that belong to no frame.
+
+    A file is known by its contents. It is looked for among `photos`, and then at its old path.
+    """
+    unclaimed = {photo: file_checksum(photo) if frames else None for photo in photos}
+    found = []
+    for frame in frames:
+        photo = next((photo for photo, checksum in unclaimed.items() if checksum == frame.checksum), None)
+        if photo:
+            del unclaimed[photo]
+        elif os.path.isfile(frame.source) and file_checksum(frame.source) == frame.checksum:
+            photo = Path(frame.source)
+        found.append(photo)
+    return found, list(unclaimed)

@@ -1,6 +1,7 @@
 import pytest
 
-from ibayes.io.folders import list_photos, photo_names
+from ibayes.io.folders import file_checksum, find_again, list_photos, photo_names
+from ibayes.io.frames import Frame
 
 
 def test_a_folder_gives_its_photos_alone_in_natural_order(tmp_path):
@@ -32,6 +33,17 @@ def test_missing_and_empty_folders_are_named(tmp_path):
 
 
 def test_names_are_short_distinct_and_valid_unicode():
-    assert photo_names(["/a/1.jpg", "/b/2.jpg", "/a/1.jpg"]) == ["1.jpg", "2.jpg", "1.jpg"]
+    assert photo_names(["/a/1.jpg", "/b/2.jpg", "/a/1.jpg"]) == ["1.jpg", "2.jpg", "1.jpg (2)"]
     assert photo_names(["/a/x/1.jpg", "/b/x/1.jpg"]) == ["a/x/1.jpg", "b/x/1.jpg"]
     assert photo_names(["caf\udce9.jpg"]) == ["caf\\udce9.jpg"]
+
+
+def test_a_photo_is_known_again_by_its_contents_and_not_its_name(tmp_path):
+    kept, renamed, replaced = paths = [tmp_path / name for name in "abc"]
+    for path in paths:
+        path.write_text(path.name)
+    frames = [Frame((40, 40), (40, 40), str(path), file_checksum(path)) for path in paths]
+    renamed = renamed.rename(tmp_path / "d")
+    replaced.write_text("another photo")
+    of_an_array = Frame((40, 40), (40, 40))
+    assert find_again([*frames, of_an_array], [replaced, renamed]) == ([kept, renamed, None, None], [replaced])

@@ -81,6 +81,7 @@ def lint() -> int:
 def call(program: str, *arguments: str, folder: Path = Path()) -> int:
     """Run a program of the environment to its end, and leave Ctrl-C for it to answer."""
     environment = {**os.environ, "PATH": f"{PROGRAMS}{os.pathsep}{os.environ.get('PATH', '')}"}
+    environment.pop("PYTHONDONTWRITEBYTECODE", None)  # pip compiles nothing here, so the first import must
     with subprocess.Popen([PROGRAMS / program, *arguments], cwd=folder, env=environment) as process:
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         status = process.wait()

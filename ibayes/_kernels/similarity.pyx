@@ -7,13 +7,11 @@ there. So the responses are read once, and only the result is written.
 import numpy as np
 
 from libc.float cimport FLT_MAX
-from libc.math cimport M_LN2, M_LOG2E, sqrtf
-from libc.stdint cimport int32_t
+from libc.math cimport sqrtf
 
 from ibayes._kernels.products cimport GROUP, TILE, multiply
-from ibayes._kernels.simd cimport (
-    LINE, ROUNDER, aligned, cloned, exp_from_parts, fast_log, float_bits, floats_out, larger, prefetch,
-)
+from ibayes._kernels.simd cimport LINE, aligned, cloned, floats_out, prefetch
+from ibayes._kernels.tiles cimport log_sum_exp, scale_rows, split
 
 
 cdef struct Source:
@@ -21,13 +19,6 @@ cdef struct Source:
     Py_ssize_t n_filters, n_pixels, depth  # depth: real numbers in a jet
     float floor
     bint finite  # whether all pixels so far had a finite norm
-
-
-cdef inline void split(const float* pairs, Py_ssize_t count, floats_out real, floats_out imag) noexcept nogil:
-    cdef Py_ssize_t x
-    for x in range(count):
-        real[x] = pairs[2 * x]
-        imag[x] = pairs[2 * x + 1]
 
 
 cdef cloned load_tile(Source* source, Py_ssize_t start, Py_ssize_t count, floats_out tile) noexcept nogil:
@@ -52,9 +43,7 @@ cdef cloned load_tile(Source* source, Py_ssize_t start, Py_ssize_t count, floats
         n_finite += scale[x] <= FLT_MAX
         scale[x] = <float>1 / sqrtf(scale[x]) if scale[x] > source.floor * source.floor else <float>0
     source.finite &= n_finite == TILE
-    for k in range(source.depth):
-        for x in range(TILE):
-            tile[k * TILE + x] *= scale[x]
+    scale_rows(tile, source.depth, scale)
 
 
 cdef inline void prefetch_part(const Source* source, Py_ssize_t start, Py_ssize_t part, Py_ssize_t n) noexcept nogil:
@@ -70,34 +59,8 @@ cdef cloned similarities(
     multiply(tile, jets, depth, n_jets, out, out_step)
 
 
-cdef inline float shifted_exp(float x, float shift) noexcept nogil:
-    """exp(x) / 2^m, where `shift` is ROUNDER - m. Twice as quick as fast_exp(x - top): fewer steps wait in line."""
-    cdef float rounded = x * <float>M_LOG2E + shift
-    cdef int32_t bits = max(float_bits(rounded), float_bits(ROUNDER - 125))  # stops short of underflow
-    return exp_from_parts(bits, x - (rounded - shift) * <float>M_LN2)
-
-
-cdef cloned log_sum_exp(const float* terms, Py_ssize_t n_terms, Py_ssize_t count, floats_out out) noexcept nogil:
-    """out[x] = log(sum over j of exp(terms[j, x])). Against overflow, a power of two near the largest is taken out."""
-    cdef float[TILE] top, shift, total
-    cdef Py_ssize_t j, x
-    if n_terms == 1:
-        for x in range(count):
-            out[x] = terms[x]
-        return
-    for x in range(TILE):
-        top[x] = larger(terms[x], terms[TILE + x])
-    for j in range(2, n_terms):
-        for x in range(TILE):
-            top[x] = larger(terms[j * TILE + x], top[x])
-    for x in range(TILE):
-        shift[x] = <float>ROUNDER - top[x] * <float>M_LOG2E
-        total[x] = shifted_exp(terms[x], shift[x])
-    for j in range(1, n_terms):
-        for x in range(TILE):
-            total[x] += shifted_exp(terms[j * TILE + x], shift[x])
-    for x in range(count):
-        out[x] = (<float>ROUNDER - shift[x]) * <float>M_LN2 + fast_log(total[x])
+cdef cloned mix(const float* terms, Py_ssize_t n_terms, Py_ssize_t count, floats_out out) noexcept nogil:
+    log_sum_exp(terms, n_terms, count, out)
 
 
 def mixture_fields(
@@ -140,7 +103,7 @@ def mixture_fields(
                 prefetch(&out[node, start] + TILE, TILE)
                 if most > 1 or count < TILE:
                     similarities(tile, &jets[jet, 0], depth, counts[node], terms, TILE)
-                    log_sum_exp(terms, counts[node], count, &out[node, start])
+                    mix(terms, counts[node], count, &out[node, start])
                     jet += counts[node]
                 elif node % GROUP == 0:  # plain similarities go straight to the output, several nodes at a time
                     n_jets = min(<Py_ssize_t>GROUP, n_nodes - node)

@@ -1,7 +1,8 @@
-"""Remake figures/ and the tables of docs/results.md.
+"""Remake docs/results.md's tables, the notebooks' outputs and figures/.
 
-    python tools/make_figures.py               from the stored results and the notebooks
-    python tools/make_figures.py --data DIR    run chapter 5's experiments first, and store their results
+    python tools/make_figures.py                  from the stored results, running every notebook
+    python tools/make_figures.py --notebooks 11   run only notebook 11; the others give their stored pictures
+    python tools/make_figures.py --data DIR       first run chapter 5's experiments, and store their results
 
 With --data, other options go to `ibayes evaluate thesis`, such as --method m3.
 """
@@ -11,21 +12,28 @@ import base64
 import re
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
 import nbformat
-from nbclient import NotebookClient
-from nbformat import NotebookNode
+from refresh_notebooks import refresh
 
 from ibayes import cli
-from ibayes.evaluation import Results, make_report
+from ibayes.evaluation import Results, Table, make_report
 from ibayes.plots.results import plot_thesis_figures
 
 ROOT = Path(__file__).resolve().parent.parent
 FIGURES, PAGE, STORE = ROOT / "figures", ROOT / "docs" / "results.md", ROOT / "ibayes" / "evaluation" / "results"
 MARKER = "<!-- tools/make_figures.py writes the rest of this page. -->\n"
+SUFFIXES = {"image/png": ".png", "image/jpeg": ".jpg"}
+INDEX = """# Figures
+
+Counterparts of the figures of the thesis and of the shape-prior paper, drawn by this package from equations, generated
+scenes and stored results. `python tools/make_figures.py` remakes them and this page.
+
+"""
+
+Picture = tuple[str, str, str]  # the figure's number, its file, and a link to the text that explains it
 
 
 def run_experiments(options: list[str]) -> None:
@@ -37,49 +45,60 @@ def run_experiments(options: list[str]) -> None:
     shutil.rmtree(out / "runs")
 
 
-def write_results() -> None:
+def write_results() -> Iterator[Picture]:
     """Draw chapter 5's graphs, and write its tables below the page's own text."""
     results, links = Results(STORE), {}
     for number, figure in plot_thesis_figures(results).items():
-        figure.savefig(FIGURES / f"figure-{number}.png")
-        links[number] = f"../figures/figure-{number}.png"
+        name = f"figure-{number}.png"
+        figure.savefig(FIGURES / name)
+        links[number] = f"../figures/{name}"
+        yield number, name, "[Results](../docs/results.md)"
     text = PAGE.read_text("utf-8").partition(MARKER)[0]
     PAGE.write_text(f"{text}{MARKER}\n{make_report(results, links)}", "utf-8")
 
 
-def figure_tags(cell: NotebookNode) -> list[str]:
-    """A cell that draws the counterpart of the thesis's Figure 2.1 has the tag figure-2.1."""
-    return [tag for tag in cell.metadata.get("tags", ()) if re.fullmatch(r"figure-\d\.\d+", tag)]
+def write_notebook_figures(path: Path) -> Iterator[Picture]:
+    """Save the last picture of each cell with a tag like figure-2.1 or figure-paper-2, once for all of its tags."""
+    for cell in nbformat.read(path, as_version=4).cells:
+        numbers = [tag.removeprefix("figure-") for tag in cell.metadata.get("tags", ()) if tag.startswith("figure-")]
+        if numbers:
+            outputs = [output.get("data", {}) for output in cell.get("outputs", ())]
+            pictures = [(suffix, data[kind]) for data in outputs for kind, suffix in SUFFIXES.items() if kind in data]
+            if not pictures:
+                raise ValueError(f"{path.name}: the cell tagged figure-{numbers[0]} shows no picture")
+            suffix, picture = pictures[-1]
+            name = f"figure-{numbers[0]}{suffix}"
+            (FIGURES / name).write_bytes(base64.b64decode(picture))
+            yield from ((number, name, f"[{path.stem}](../notebooks/{path.name})") for number in numbers)
 
 
-def notebook_figures(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Run a notebook as far as its last tagged cell, and yield each tag with its cell's picture."""
-    notebook = nbformat.read(path, as_version=4)
-    while notebook.cells and not figure_tags(notebook.cells[-1]):
-        notebook.cells.pop()
-    if notebook.cells:
-        with tempfile.TemporaryDirectory() as folder:
-            NotebookClient(notebook, kernel_name="python3", timeout=600).execute(cwd=folder)
-    for cell in notebook.cells:
-        for tag in figure_tags(cell):
-            pictures = [output.data["image/png"] for output in cell.outputs if "image/png" in output.get("data", {})]
-            yield tag, base64.b64decode(pictures[-1])
+def write_index(pictures: list[Picture]) -> None:
+    """List the pictures in the order of the sources, and remove those that are no longer made."""
+    pictures = sorted(pictures, key=lambda picture: re.sub(r"\d+", lambda digits: digits[0].zfill(3), picture[0]))
+    rows = [{"Figure": f"[{number}]({name})", "Explained in": link} for number, name, link in pictures]
+    (FIGURES / "README.md").write_text(f"{INDEX}{Table.from_rows(rows).to_markdown()}\n", "utf-8")
+    for stale in set(FIGURES.glob("figure-*")) - {FIGURES / name for _, name, _ in pictures}:
+        stale.unlink()
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--data", metavar="DIR", help="holds a folder for each set of photos")
-    parser.add_argument("--results-only", action="store_true", help="leave the figures that come from notebooks")
+    parser.add_argument("--notebooks", nargs="*", type=int, metavar="N", help="run only these notebooks, or none")
     args, others = parser.parse_known_args()
     if args.data:
         run_experiments(["--data", args.data, *others])
     elif others:
         parser.error(f"{others[0]} needs --data")
-    write_results()
-    for path in () if args.results_only else sorted((ROOT / "notebooks").glob("*.ipynb")):
-        for tag, picture in notebook_figures(path):
-            (FIGURES / f"{tag}.png").write_bytes(picture)
-            print(f"{tag}.png, from {path.name}")
+
+    FIGURES.mkdir(exist_ok=True)
+    pictures = list(write_results())
+    for path in sorted((ROOT / "notebooks").glob("[0-9][0-9]_*.ipynb")):
+        if args.notebooks is None or int(path.name[:2]) in args.notebooks:
+            print(f"running {path.name}")
+            refresh(path)
+        pictures += write_notebook_figures(path)
+    write_index(pictures)
 
 
 if __name__ == "__main__":

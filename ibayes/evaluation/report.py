@@ -116,6 +116,8 @@ def make_report(results: Results, pictures: Mapping[str, str]) -> str:
 
     runs = {name: results.describe(name) for name in results.names()}
     hardware = "; ".join(sorted({run["hardware"] for run in runs.values()}))
-    commands = Table.from_rows([{"run": name, "command": f"`{run['command']}`"} for name, run in runs.items()])
+    commands = Table.from_rows(
+        [{"run": name, "sequences": run["sequences"], "command": f"`{run['command']}`"} for name, run in runs.items()]
+    )
     parts += ["## The runs", f"Brackets above hold 95% bootstrap intervals. Hardware: {hardware}."]
     return "\n\n".join([*parts, commands.to_markdown()]) + "\n"

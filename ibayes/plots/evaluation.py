@@ -10,9 +10,48 @@ from scipy.spatial import Delaunay
 
 from ibayes._types import Array
 from ibayes.evaluation import Estimate, RocCurve, roc_curve
+from ibayes.matchers import Match
 from ibayes.plots import style
+from ibayes.plots.matches import draw_match, node_colours
 
 _DASHES = ("-", "--", "-.", ":")
+
+
+def plot_matched_sequence(images: Sequence[Array], history: Sequence[Match], object_nodes: Array, title: str) -> Figure:
+    """Each image's nodes, and below them each node's association along the sequence (Figures 5.1-5.3)."""
+    rows = ["iiii"] * -(-len(images) // 4)
+    figure, (*photos, graph) = style.panels(*rows, "G", height=[1.97] * len(rows) + [2.0], title=title)
+    colours = node_colours(history, object_nodes)
+    for index, (image, match) in enumerate(zip(images, history, strict=True)):
+        draw_match(photos[index], image, match, colours=colours)
+        photos[index].set_title(f"image {index + 1}")
+
+    ids = np.unique(np.concatenate([match.node_ids for match in history]))
+    association = np.full((len(history), len(ids)), np.nan)
+    for row, match in zip(association, history, strict=True):
+        row[np.searchsorted(ids, match.node_ids)] = match.association
+    believed = np.isin(ids, object_nodes)
+    extent = (0.5, len(ids) + 0.5, len(history) + 0.5, 0.5)
+    ordered = np.hstack([association[:, believed], association[:, ~believed]])
+    style.colour_bar(graph, style.show_field(graph, ordered, aspect="auto", extent=extent, clim=(0, 1)), "association")
+    graph.axvline(believed.sum() + 0.5, color=style.RED, linewidth=2)
+    graph.set(xlabel=f"node (the {believed.sum()} object nodes are left of the red line)", ylabel="image")
+    graph.locator_params(integer=True)
+    return figure
+
+
+def plot_aligned_objects(images: Sequence[Array], history: Sequence[Match], aligned: Sequence[Array]) -> Figure:
+    """Matches, and below them the same images warped onto the first and cut to its nodes (Figures 5.4 and 5.9)."""
+    row = "i" * len(images)
+    figure, axes = style.panels(row, row, height=0.75 * style.WIDTH / len(images) + 0.3)
+    colours, first = node_colours(history), history[0].points[np.isin(history[0].node_ids, history[-1].node_ids)]
+    (left, top), (right, bottom) = first.min(axis=0) - 12, first.max(axis=0) + 12
+    for index, (image, match, warped) in enumerate(zip(images, history, aligned, strict=True)):
+        draw_match(axes[index], image, match, colours=colours)
+        axes[index].set_title(f"image {index + 1}: turned {np.degrees(match.angle):.0f}°, scale {match.scale:.2f}")
+        style.show_image(axes[len(images) + index], warped, "turned back and cut out")
+        axes[len(images) + index].set(xlim=(left, right), ylim=(bottom, top))
+    return figure
 
 
 def plot_annotations(images: Sequence[Array], landmarks: Sequence[Array]) -> Figure:

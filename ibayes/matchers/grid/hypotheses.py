@@ -1,29 +1,52 @@
 """Rival histories. One pair of images often leaves open which object they share; later images settle it."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ibayes._threads import thread_map
+from ibayes._types import Array
 from ibayes.matchers.grid.jets import Photo
-from ibayes.matchers.grid.model import ObjectModel, Sighting, learn
+from ibayes.matchers.grid.model import ObjectModel, Sighting, learn, place_nodes
 from ibayes.matchers.grid.refine import Fit, coarse_fit, sight
 from ibayes.matchers.grid.search import likely_poses
 from ibayes.matchers.grid.settings import GridSettings
 from ibayes.matchers.match import Match
+from ibayes.model.pose import Pose
 
 BEAM = 1.8  # a history is dropped when it falls this far behind the best
 
 
 @dataclass(frozen=True)
 class Hypothesis:
-    """A history of matches, the model that it leads to, and its merit. `sightings` last while images are held."""
+    """A history of matches, and the model that it leads to.
+
+    Attributes
+    ----------
+    model, blank
+        The model now, and before it had learnt anything.
+    history, sightings
+        What is reported of each image; and all that was seen there, for as long as the images are held.
+    evidence
+        The sum of the matches' merits.
+    anchor, first_id
+        The model's pose in the first image, and the id of its first node. A review may change them.
+    """
 
     model: ObjectModel
+    blank: ObjectModel
     history: tuple[Match, ...]
     sightings: tuple[Sighting, ...]
-    evidence: float
+    evidence: float = 0.0
+    anchor: Pose = Pose()
+    first_id: int = 0
+
+    def report(self, sighting: Sighting) -> Match:
+        """Return a sighting's match with its pose against the first image, and the nodes' lasting ids."""
+        match = sighting.match
+        scale, angle = match.scale / self.anchor.scale, match.angle - self.anchor.angle
+        return replace(match, node_ids=match.node_ids + self.first_id, scale=scale, angle=angle)
 
 
 @dataclass(frozen=True)
@@ -34,6 +57,12 @@ class Branch:
     fit: Fit
     found: bool
     evidence: float
+
+
+def begin(photo: Photo, mask: Array | None, settings: GridSettings) -> Hypothesis:
+    """Return the hypothesis that knows one image."""
+    blank, seed = place_nodes(photo, mask, settings)
+    return Hypothesis(learn(blank, seed), blank, (seed.match,), (seed,))
 
 
 def best_fits(model: ObjectModel, photo: Photo, settings: GridSettings, n_threads: int = 1) -> list[Fit]:
@@ -86,5 +115,10 @@ def follow(branch: Branch, photo: Photo, holding: bool, settings: GridSettings) 
     """Return the hypothesis that has taken this branch."""
     parent = branch.parent
     sighting = sight(parent.model, photo, branch.fit, branch.found, settings)
-    sightings = (*parent.sightings, sighting) if holding else ()
-    return Hypothesis(learn(parent.model, sighting), (*parent.history, sighting.match), sightings, branch.evidence)
+    return replace(
+        parent,
+        model=learn(parent.model, sighting),
+        history=(*parent.history, parent.report(sighting)),
+        sightings=(*parent.sightings, sighting) if holding else (),
+        evidence=branch.evidence,
+    )

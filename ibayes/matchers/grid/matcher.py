@@ -1,7 +1,7 @@
 """The grid method's place in the shared loop."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
@@ -10,11 +10,11 @@ from ibayes._threads import one_blas_thread, thread_map
 from ibayes._types import Array
 from ibayes.io.images import ImageSource
 from ibayes.matchers.base import Matcher
-from ibayes.matchers.grid.hypotheses import Branch, Hypothesis, branches, follow, survivors
+from ibayes.matchers.grid.hypotheses import Branch, Hypothesis, begin, branches, follow, survivors
 from ibayes.matchers.grid.jets import Photo
-from ibayes.matchers.grid.model import NEAR, ObjectModel, learn_all, place_nodes
+from ibayes.matchers.grid.model import NEAR
 from ibayes.matchers.grid.refine import sight
-from ibayes.matchers.grid.review import review
+from ibayes.matchers.grid.review import restart, review, unconvincing
 from ibayes.matchers.grid.search import PosePosterior, pose_posterior
 from ibayes.matchers.grid.settings import GridSettings
 from ibayes.matchers.match import Match
@@ -24,11 +24,11 @@ MOSTLY_SEEN = 0.6
 
 @dataclass(frozen=True)
 class GridState:
-    """The rival `hypotheses`, the best first; the images `held` until they settle; and the nodes as they were placed."""
+    """The rival `hypotheses`, the best first; the images `held` until they settle; whether a region was given."""
 
     hypotheses: tuple[Hypothesis, ...]
     held: tuple[Array, ...]
-    blank: ObjectModel
+    pinned: bool
 
 
 @dataclass(frozen=True)
@@ -63,8 +63,7 @@ class GridMatcher(Matcher[GridSettings, GridState, GridStep]):
             return pose_posterior(model, Photo(pixels), frame, self.frames[0], self.settings, self.n_threads)
 
     def _start(self, image: Array, mask: Array | None, rng: np.random.Generator) -> GridState:
-        blank, first = place_nodes(Photo(image), mask, self.settings)
-        return GridState((Hypothesis(learn_all(blank, first, ()), (first.match,), (first,), 0.0),), (image,), blank)
+        return GridState((begin(Photo(image), mask, self.settings),), (image,), pinned=mask is not None)
 
     def _steps(self, state: GridState, image: Array, rng: np.random.Generator) -> Iterator[GridStep]:
         photo = Photo(image)
@@ -75,7 +74,7 @@ class GridMatcher(Matcher[GridSettings, GridState, GridStep]):
 
     def _summarise(self, state: GridState, last: GridStep) -> Match:
         best = last.branches[0]
-        return sight(best.parent.model, last.photo, best.fit, best.found, self.settings).match
+        return best.parent.report(sight(best.parent.model, last.photo, best.fit, best.found, self.settings))
 
     def _learn(self, state: GridState, last: GridStep, rng: np.random.Generator) -> GridState:
         settings, best = self.settings, last.branches[0]
@@ -87,17 +86,21 @@ class GridMatcher(Matcher[GridSettings, GridState, GridStep]):
         kept = survivors(last.branches, 1 if settled else settings.n_hypotheses)
         winner, *rivals = thread_map(lambda branch: follow(branch, last.photo, holding, settings), kept, self.n_threads)
         if holding and n_found > 2 and (settled or (best.found and n_found in settings.reviews)):
-            winner = review(winner, held, state.blank, settings, self.n_threads)
+            winner = review(winner, held, state.pinned, settings, self.n_threads)
+        if len(held) in settings.restarts and not state.pinned and unconvincing(winner):
+            fresh = restart(held, settings.restarts.index(len(held)) + 1, settings, self.n_threads)
+            if fresh is not None and fresh.evidence > winner.evidence:
+                winner, rivals = fresh, [winner, *rivals]
         if settled:
-            return GridState((Hypothesis(winner.model, winner.history, (), winner.evidence),), (), state.blank)
-        return GridState((winner, *rivals), held, state.blank)
+            return GridState((replace(winner, sightings=()),), (), state.pinned)
+        return GridState((winner, *rivals), held, state.pinned)
 
     def _history(self, state: GridState) -> Sequence[Match]:
         return state.hypotheses[0].history
 
     def _object_nodes(self, state: GridState) -> Array:
-        model = state.hypotheses[0].model
-        return np.flatnonzero(model.seen >= MOSTLY_SEEN)
+        best = state.hypotheses[0]
+        return np.flatnonzero(best.model.seen >= MOSTLY_SEEN) + best.first_id
 
     def _carry(self, points: Array, source: int, target: int) -> Array:
         """Two later images may have few nodes in common, but the first image has them all."""

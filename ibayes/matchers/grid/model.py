@@ -29,7 +29,8 @@ class Sighting:
     """What one image says about the nodes of `match`.
 
     `inside` is the probability that the object shows around each of them; `coarse_jets` and `fine_jets` are the
-    jets at their places. `cut_off` holds the ids of the nodes that fell outside the image.
+    jets at their places. `cut_off` holds the ids of the nodes that fell outside the image. `seed` marks the image in
+    which the nodes were placed.
     """
 
     match: Match
@@ -38,6 +39,7 @@ class Sighting:
     coarse_jets: Array
     fine_jets: Array
     cut_off: Array
+    seed: bool = False
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ class ObjectModel:
     Attributes
     ----------
     positions, coarse_jets, fine_jets
-        The reference shape, in the first image's frame, and the reference jets. A mean jet that is short is one on
+        The reference shape, in the seed image's frame, and the reference jets. A mean jet that is short is one on
         which the images disagree, and its likelihood is flat.
     weights
         How many images those means hold.
@@ -110,12 +112,12 @@ class ObjectModel:
 
 
 def place_nodes(photo: Photo, mask: Array | None, settings: GridSettings) -> tuple[ObjectModel, Sighting]:
-    """Cover the first image with nodes. Return a model that has learnt nothing, and what that image shows."""
+    """Cover an image with nodes. Return a model that has learnt nothing, and what that image shows."""
     allowed = np.pad(np.ones(np.subtract(photo.pixels.shape, 2 * BORDER).clip(1), bool), BORDER)
     allowed = allowed[: photo.pixels.shape[0], : photo.pixels.shape[1]] & (True if mask is None else mask)
     spacing = max(settings.spacing, math.sqrt(allowed.sum() / (PACKING * settings.max_nodes)))
     detail = blurred(np.abs(photo.pixels - blurred(photo.pixels, 3)), 1)
-    points = spaced_maxima(detail, spacing, mask=allowed & (detail > 0.1 * detail.mean()))[: settings.max_nodes]
+    points = spaced_maxima(detail, spacing, allowed & (detail > 0.1 * detail.mean()), count=settings.max_nodes)
     if len(points) < 3:
         raise ValueError("the first image has too little detail to match, or its region has")
 
@@ -129,19 +131,21 @@ def place_nodes(photo: Photo, mask: Array | None, settings: GridSettings) -> tup
     blank = ObjectModel(points, 0 * coarse, 0 * fine, zeros + 1e-3, prior, prior, ones, neighbours, spacing)
     covariances = np.tile(np.eye(2) / 12, (n_nodes, 1, 1))  # of a point somewhere in its pixel
     match = Match(np.arange(n_nodes), points, covariances, prior, scale=1.0, angle=0.0, score=0.0, found=True)
-    return blank, Sighting(match, Pose(), ones, coarse, fine, cut_off=np.empty(0, int))
+    return blank, Sighting(match, Pose(), ones, coarse, fine, cut_off=np.empty(0, int), seed=True)
 
 
 def learn(model: ObjectModel, sighting: Sighting) -> ObjectModel:
-    """Return the model that has learnt from a later image: nothing, unless the object was found there."""
+    """Return the model that has learnt from an image: nothing, unless the object was found there."""
+    if sighting.seed:
+        return learn_appearance(model, sighting)  # it matched itself, which says nothing about association
     if not sighting.match.found:
         return model
     return learn_association(learn_appearance(model, sighting), sighting)
 
 
-def learn_all(blank: ObjectModel, first: Sighting | None, later: Iterable[Sighting]) -> ObjectModel:
-    """Return the model of some images. The first one matched itself, so it says nothing about association."""
-    return reduce(learn, later, blank if first is None else learn_appearance(blank, first))
+def learn_all(blank: ObjectModel, sightings: Iterable[Sighting]) -> ObjectModel:
+    """Return the model of some images, starting with the seed."""
+    return reduce(learn, sorted(sightings, key=lambda sighting: not sighting.seed), blank)
 
 
 def learn_appearance(model: ObjectModel, sighting: Sighting) -> ObjectModel:

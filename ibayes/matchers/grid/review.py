@@ -1,4 +1,4 @@
-"""Second thoughts: match each held image again, with the model of all the others.
+"""Second thoughts about the held images: match each again with the model of the others, or start from another.
 
 The early matches were made with a model of one or two images, the first image's quirks and all.
 """
@@ -9,39 +9,72 @@ import numpy as np
 
 from ibayes._threads import thread_map
 from ibayes._types import Array
-from ibayes.matchers.grid.hypotheses import Hypothesis, best_fits
+from ibayes.matchers.grid.hypotheses import Hypothesis, begin, best_fits, branches, follow
 from ibayes.matchers.grid.jets import Photo
-from ibayes.matchers.grid.model import ObjectModel, Sighting, learn_all
+from ibayes.matchers.grid.model import Sighting, learn_all
 from ibayes.matchers.grid.refine import coarse_fit, sight
 from ibayes.matchers.grid.settings import GridSettings
 
 DOUBTFUL = 0.7  # of the typical score; an image below it is searched afresh
+DECISIVE = 1.5  # times the score at its own place, which moves the nodes of the seed image elsewhere
+CONVINCING = 0.5  # merit per image
 
 
 def review(
-    hypothesis: Hypothesis, held: tuple[Array, ...], blank: ObjectModel, settings: GridSettings, n_threads: int
+    hypothesis: Hypothesis, held: tuple[Array, ...], pinned: bool, settings: GridSettings, n_threads: int
 ) -> Hypothesis:
-    """Return the hypothesis with all its matches made again."""
-    first, *later = hypothesis.sightings
-    typical = np.median([sighting.match.score for sighting in later if sighting.match.found])
+    """Return the hypothesis with all its matches made again. If `pinned`, the user has shown where the object is."""
+    old = hypothesis.sightings
+    typical = np.median([sighting.match.score for sighting in old if sighting.match.found and not sighting.seed])
 
     def again(index: int) -> Sighting:
-        others = [sighting for other, sighting in enumerate(later, 1) if other != index]
-        model, photo = learn_all(blank, first if index else None, others), Photo(held[index])
-        fit = coarse_fit(model, photo, hypothesis.sightings[index].pose, settings)
-        if index and fit.evidence < max(DOUBTFUL * typical, settings.threshold):
-            fit = max([fit, *best_fits(model, photo, settings)], key=lambda fit: fit.evidence)
-        return sight(model, photo, fit, fit.evidence > settings.threshold, settings)
+        model, photo = learn_all(hypothesis.blank, old[:index] + old[index + 1 :]), Photo(held[index])
+        fit = same = coarse_fit(model, photo, old[index].pose, settings)
+        if same.evidence < max(DOUBTFUL * typical, settings.threshold) and not (pinned and index == 0):
+            fit = max([same, *best_fits(model, photo, settings)], key=lambda fit: fit.evidence)
+        if not old[index].seed or fit.evidence > DECISIVE * max(same.evidence, settings.threshold):
+            return sight(model, photo, fit, index == 0 or fit.evidence > settings.threshold, settings)
+        if same.evidence > settings.threshold:
+            return with_moved_nodes(old[index], sight(model, photo, same, True, settings))
+        return old[index]
 
-    revised, *later = thread_map(again, range(len(held)), n_threads)
-    first = with_moved_nodes(first, revised) if revised.match.found else first
-    sightings = (first, *later)
-    history = tuple(sighting.match for sighting in sightings)
-    return Hypothesis(learn_all(blank, first, later), history, sightings, hypothesis.evidence)
+    return retold(hypothesis, tuple(thread_map(again, range(len(held)), n_threads)))
 
 
-def with_moved_nodes(first: Sighting, revised: Sighting) -> Sighting:
-    """Return the first image's sighting, which keeps every node, with those of `revised` in their new places."""
+def unconvincing(hypothesis: Hypothesis) -> bool:
+    """Say whether the matches so far are so weak that the first image may be a poor view of the object."""
+    return hypothesis.evidence < CONVINCING * (len(hypothesis.history) - 1)
+
+
+def restart(held: tuple[Array, ...], seed: int, settings: GridSettings, n_threads: int) -> Hypothesis | None:
+    """Place the nodes in a later image, and match the others, the first one last.
+
+    The first image holds the object, so whatever the others share without it is something else: then return None.
+    """
+    order = [index for index in reversed(range(len(held))) if index != seed]
+    try:
+        hypothesis = begin(Photo(held[seed]), None, settings)
+    except ValueError:  # that image is blank
+        return None
+    for index in order:
+        photo = Photo(held[index])
+        best = max(branches(hypothesis, photo, settings, n_threads), key=lambda branch: branch.evidence)
+        if index == 0 and not best.found:
+            return None
+        hypothesis = follow(best, photo, True, settings)
+    sightings = tuple(hypothesis.sightings[place] for place in np.argsort([seed, *order]))
+    return retold(replace(hypothesis, first_id=seed * settings.max_nodes), sightings)
+
+
+def retold(hypothesis: Hypothesis, sightings: tuple[Sighting, ...]) -> Hypothesis:
+    """Return the hypothesis with other sightings, and the model and history that follow from them."""
+    model = learn_all(hypothesis.blank, sightings)
+    hypothesis = replace(hypothesis, model=model, sightings=sightings, anchor=sightings[0].pose)
+    return replace(hypothesis, history=tuple(map(hypothesis.report, sightings)))
+
+
+def with_moved_nodes(seed: Sighting, revised: Sighting) -> Sighting:
+    """Return the seed image's sighting, which keeps every node, with those of `revised` in their new places."""
 
     def merged(old: Array, new: Array) -> Array:
         old = old.copy()
@@ -49,14 +82,14 @@ def with_moved_nodes(first: Sighting, revised: Sighting) -> Sighting:
         return old
 
     match = replace(
-        first.match,
-        points=merged(first.match.points, revised.match.points),
-        covariances=merged(first.match.covariances, revised.match.covariances),
-        association=merged(0 * first.match.association, revised.match.association),
+        seed.match,
+        points=merged(seed.match.points, revised.match.points),
+        covariances=merged(seed.match.covariances, revised.match.covariances),
+        association=merged(0 * seed.match.association, revised.match.association),
     )
     return replace(
-        first,
+        seed,
         match=match,
-        coarse_jets=merged(first.coarse_jets, revised.coarse_jets),
-        fine_jets=merged(first.fine_jets, revised.fine_jets),
+        coarse_jets=merged(seed.coarse_jets, revised.coarse_jets),
+        fine_jets=merged(seed.fine_jets, revised.fine_jets),
     )

@@ -93,6 +93,8 @@ class GridSettings(MatcherSettings):
         The score above which an image counts as showing the object.
     reviews : tuple of int
         When the object has been found this many times, the images so far are matched again.
+    restarts : tuple of int
+        After this many images, if the matches are weak, start afresh from the second image, then the third, and so on.
     max_held : int
         The most images that are held for those reviews.
     coarse, fine : Stage
@@ -107,6 +109,7 @@ class GridSettings(MatcherSettings):
     n_hypotheses: int = 3
     threshold: float = 25.0
     reviews: tuple[int, ...] = (4, 8)
+    restarts: tuple[int, ...] = (3, 4, 6)
     max_held: int = 12
     coarse: Stage = COARSE
     fine: Stage = FINE

@@ -163,7 +163,9 @@ def _run_one(args: argparse.Namespace, runner: "Runner") -> None:
         print(json.dumps({**results.describe(name), **figures}))
     else:
         print(Table.from_rows([{"figure": key, **estimate._asdict()} for key, estimate in summary.items()]))
-        print(f"\nlow and high bound a 95% interval over {results.describe(name)['sequences']} sequences.")
+        count = results.describe(name)["sequences"]
+        caution = " With fewer than 10, it is too narrow." if count < 10 else ""
+        print(f"\nlow and high bound a 95% interval over {count} sequence{'s' * (count > 1)}.{caution}")
         print(f"For comparison, the thesis has {IN_THE_THESIS[args.task]}.")
         print(f"The full table is {args.out / name}.csv")
 

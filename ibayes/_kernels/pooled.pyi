@@ -1,0 +1,3 @@
+from ibayes._types import Array
+
+def best_in_cells(responses: Array, jets: Array, floor: float, out: Array) -> None: ...

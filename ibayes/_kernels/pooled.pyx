@@ -1,0 +1,71 @@
+"""The best similarity (2.6) of many jets in each small cell of an image, for finding where to start particles."""
+
+import numpy as np
+
+from ibayes._kernels.products cimport GROUP, TILE, multiply
+from ibayes._kernels.simd cimport LINE, aligned, cloned, floats_out, larger
+from ibayes._kernels.tiles cimport inverse_norms, scale_rows, split
+
+
+cdef cloned load_tile(
+    const float* pairs, Py_ssize_t step, Py_ssize_t n_filters, Py_ssize_t count, float floor, float* tile
+) noexcept nogil:
+    """Fill `tile` with unit jets: all the real parts, then all the imaginary ones."""
+    cdef float[TILE] scale
+    cdef Py_ssize_t k
+    for k in range(n_filters):
+        split(pairs + k * step, count, tile + k * TILE, tile + (n_filters + k) * TILE)
+    inverse_norms(tile, 2 * n_filters, floor, scale)
+    scale_rows(tile, 2 * n_filters, scale)
+
+
+cdef cloned keep_best(
+    const float* tile, const float* real, const float* imag, Py_ssize_t n_filters, Py_ssize_t n_jets,
+    Py_ssize_t count, bint first, floats_out same, floats_out opposite, Py_ssize_t step,
+) noexcept nogil:
+    """Half a turn conjugates a jet, so the same two products give both similarities."""
+    cdef float[GROUP * TILE] of_real, of_imag
+    cdef Py_ssize_t group, taken, j, x, at
+    cdef float a, b
+    for group in range((n_jets + GROUP - 1) // GROUP):
+        taken = min(<Py_ssize_t>GROUP, n_jets - group * GROUP)
+        multiply(tile, real + group * GROUP * n_filters, n_filters, taken, of_real, TILE)
+        multiply(tile + n_filters * TILE, imag + group * GROUP * n_filters, n_filters, taken, of_imag, TILE)
+        for j in range(taken):
+            at = (group * GROUP + j) * step
+            for x in range(count):
+                a, b = of_real[j * TILE + x], of_imag[j * TILE + x]
+                same[at + x] = a + b if first else larger(a + b, same[at + x])
+                opposite[at + x] = a - b if first else larger(a - b, opposite[at + x])
+
+
+def best_in_cells(
+    const float complex[:, :, ::1] responses not None, const float[:, :, ::1] jets not None, float floor,
+    float[:, :, ::1] out not None,
+):
+    """Fill `out` (2, jets, cells) with each jet's best inner product in each cell, as it is and turned by π.
+
+    `responses` is (filters, pixels of a cell, cells), and `jets` is (real or imaginary, jets, filters).
+    `floor` is added to a pixel's squared norm.
+    """
+    cdef Py_ssize_t n_filters = responses.shape[0], n_pixels = responses.shape[1], n_cells = responses.shape[2]
+    cdef Py_ssize_t n_jets = jets.shape[1], start = 0, count, pixel
+    if (
+        responses.size == 0 or n_jets == 0 or (jets.shape[0], jets.shape[2]) != (2, n_filters)
+        or np.shape(out) != (2, n_jets, n_cells)
+    ):
+        raise ValueError("the jets or the output do not fit the responses")
+    cdef float[::1] memory = np.zeros(2 * n_filters * TILE + LINE, np.float32)
+    cdef float* tile = aligned(&memory[0])
+    cdef const float* pairs
+    with nogil:
+        while start < n_cells:
+            count = min(<Py_ssize_t>TILE, n_cells - start)
+            for pixel in range(n_pixels):
+                pairs = <const float*>&responses[0, pixel, start]
+                load_tile(pairs, 2 * n_pixels * n_cells, n_filters, count, floor, tile)
+                keep_best(
+                    tile, &jets[0, 0, 0], &jets[1, 0, 0], n_filters, n_jets, count, pixel == 0,
+                    &out[0, 0, start], &out[1, 0, start], n_cells,
+                )
+            start += count

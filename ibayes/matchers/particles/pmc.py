@@ -1,0 +1,143 @@
+"""Steps 2 to 4 of Algorithms 5 and 7: propose, weigh, resample and move."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ibayes._types import Array
+from ibayes.matchers.particles.posterior import NodeSets, Particles, Posterior
+from ibayes.matchers.particles.settings import SCALE_LIMITS, ParticleSettings
+from ibayes.matchers.particles.windows import search_windows
+from ibayes.model.association import log_node_likelihood, posterior_association
+from ibayes.model.pose import centroid, scale_and_turn, wrap_angle
+from ibayes.model.shape import centre_posterior, expected_points, log_node_prior, undo_pose
+from ibayes.sampling.moves import langevin_move
+from ibayes.sampling.resampling import resample_tempered
+
+LEAST_TRUST = 0.02  # in a node, when a pose is fitted: with nothing associated, the pose stays where it was
+
+
+@dataclass(frozen=True, eq=False)
+class Step:
+    """The sampler's state, as `Matcher.steps` yields it.
+
+    Attributes
+    ----------
+    stage : str
+        "start", then "round 1", "round 2", ... with the weights before resampling, and last "resampled".
+    particles : Particles
+    posterior : Posterior
+    start_scores : array
+        How the starting places scored: see each method.
+    """
+
+    stage: str
+    particles: Particles
+    posterior: Posterior
+    start_scores: Array
+
+
+def sample_round(
+    posterior: Posterior, previous: Particles, settings: ParticleSettings, rng: np.random.Generator
+) -> tuple[Particles, Array]:
+    """Draw a new particle near each previous one (step 2) and weigh it (step 3). Also return the nodes' log gamma."""
+    sets = posterior.sets.take(previous.origin)
+    scale, angle, log_q_pose = _propose_poses(sets, previous, settings, rng)
+    centre = _fit_centres(sets, previous.points, previous.association, scale, angle)
+    variances = sets.variances * (1 + settings.widening * (1 - previous.association[..., None]))
+    points, log_q_points, log_gamma = _propose_points(
+        posterior, sets, centre, variances, scale, angle, settings.pose_subdivisions, rng
+    )
+    log_density, association = posterior.log_density(previous.origin, points, scale, angle)
+    log_weights = log_density - log_q_pose - log_q_points
+    centre = centre_posterior(points, sets.reference, sets.variances, scale, angle, sets.used)[0]
+    return Particles(previous.origin, points, association, centre, scale, angle, log_weights), log_gamma
+
+
+def _propose_poses(
+    sets: NodeSets, previous: Particles, settings: ParticleSettings, rng: np.random.Generator
+) -> tuple[Array, Array, Array]:
+    """Step in log scale and angle; the better a particle's nodes are associated, the shorter the step."""
+    scale, angle = _fit_poses(sets, previous) if settings.refit_pose else (previous.scale, previous.angle)
+    mean_association = previous.association.sum(axis=1) / sets.used.sum(axis=1)
+    deviations = np.outer([settings.scale_step, settings.angle_step], 1 / (1 + mean_association))
+    noise = rng.standard_normal(deviations.shape)
+    log_q = -(0.5 * noise**2 + np.log(np.sqrt(2 * np.pi) * deviations)).sum(axis=0)
+    steps = deviations * noise
+    return np.clip(scale, *SCALE_LIMITS) * np.exp(steps[0]), angle + steps[1], log_q
+
+
+def _fit_poses(sets: NodeSets, particles: Particles) -> tuple[Array, Array]:
+    """Correct each particle's scale and angle by least squares on its associated nodes."""
+    weights = (particles.association + LEAST_TRUST) * sets.used
+    shapes = sets.reference, undo_pose(particles.points, particles.scale, particles.angle)
+    before, after = ((shape - centroid(shape, weights)[:, None]) @ [1, -1j] for shape in shapes)
+    # The variance holds back a set that is too small to show its pose.
+    damping = sets.variances.mean(axis=(1, 2))
+    factor = (np.vecdot(before, weights * after) + damping) / (np.vecdot(before, weights * before) + damping)
+    return particles.scale * np.abs(factor), wrap_angle(particles.angle + np.angle(factor))
+
+
+def _fit_centres(sets: NodeSets, points: Array, association: Array, scale: Array, angle: Array) -> Array:
+    """Lay the posed reference shape so that its T-weighted midpoint is that of the points."""
+    return centroid(points - scale_and_turn(sets.reference, scale, angle), (association + LEAST_TRUST) * sets.used)
+
+
+def _propose_points(
+    posterior: Posterior,
+    sets: NodeSets,
+    centre: Array,
+    variances: Array,
+    scale: Array,
+    angle: Array,
+    subdivisions: int,
+    rng: np.random.Generator,
+) -> tuple[Array, Array, Array]:
+    """Draw each node from Gaussian times (P L + (1 - P) kappa): first which term, then where under that term."""
+    means, log_kappa = expected_points(sets.reference, centre, scale, angle), posterior.log_kappa[sets.nodes]
+    uniforms = rng.random((2, *sets.nodes.shape))
+    windows = search_windows(
+        posterior.likelihood, sets.nodes, means, variances, scale, angle, uniforms[0], subdivisions
+    )
+    at_peak = windows.pixels + rng.uniform(-0.5, 0.5, means.shape)
+    anywhere = means + scale_and_turn(np.sqrt(variances) * rng.standard_normal(means.shape), scale, angle)
+    associated = uniforms[1] < posterior_association(windows.log_gamma, sets.prior, log_kappa)
+    points = np.where(associated[..., None], at_peak, anywhere)
+
+    pixels = np.rint(points)
+    log_peak = windows.log_likelihood(pixels) + log_node_prior(pixels - means, variances, scale, angle)
+    log_flat = log_kappa + log_node_prior(points - means, variances, scale, angle)
+    log_z = log_node_likelihood(windows.log_gamma, sets.prior, log_kappa)
+    log_q = log_node_likelihood(log_peak, sets.prior, log_flat) - log_z
+    return points, (log_q * sets.used).sum(axis=1), windows.log_gamma
+
+
+def resample_particles(particles: Particles, exponent: float, rng: np.random.Generator) -> Particles:
+    """Resample systematically by w^exponent, and leave the rest as the weight (step 4)."""
+    indices, log_weights = resample_tempered(particles.log_weights, exponent, "systematic", rng)
+    return replace(particles.take(indices), log_weights=log_weights)
+
+
+def move_particles(
+    posterior: Posterior, particles: Particles, step_size: float, n_steps: int, rng: np.random.Generator
+) -> Particles:
+    """Part the copies that resampling made, by moves that leave the posterior unchanged (Algorithm 5, step 4).
+
+    A Gibbs step draws the shape's centre. Given that, the nodes are independent, and each takes Langevin steps.
+    """
+    sets, scale, angle = posterior.sets.take(particles.origin), particles.scale, particles.angle
+    centre, spread = centre_posterior(particles.points, sets.reference, sets.variances, scale, angle, sets.used)
+    centre += scale_and_turn((np.sqrt(spread) * rng.standard_normal(spread.shape))[:, None], scale, angle)[:, 0]
+    means = expected_points(sets.reference, centre, scale, angle)
+
+    def value_and_gradient(points: Array) -> tuple[Array, Array]:
+        log_ratio, slope, _ = posterior.read(sets, points, scale, angle)
+        value = log_node_likelihood(log_ratio, sets.prior) + log_node_prior(
+            points - means, sets.variances, scale, angle
+        )
+        pull = scale_and_turn(undo_pose(means - points, scale, angle) / sets.variances, 1 / scale, angle)
+        return value, posterior_association(log_ratio, sets.prior)[..., None] * slope + pull
+
+    points = langevin_move(particles.points, value_and_gradient, step_size, n_steps, rng=rng).points
+    association = posterior_association(posterior.read(sets, points, scale, angle).log_likelihood, sets.prior)
+    return replace(particles, points=points, association=association, centre=centre)

@@ -1,4 +1,4 @@
-"""The basic method, M1 (thesis 4.3). Read `matcher` (Algorithm 4), then `posterior`, `prior` and `smc` (Algorithm 3)."""
+"""The basic method, M1 (thesis 4.3). Read `matcher` (Algorithm 4), `posterior`, `prior`, then `smc` (Algorithm 3)."""
 
 from ibayes.matchers.basic.matcher import BasicMatcher, BasicState, BasicStep
 from ibayes.matchers.basic.settings import BasicSettings

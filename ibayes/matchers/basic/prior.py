@@ -36,18 +36,27 @@ class PlugInPrior:
 
     def conditional(self, points: Array, placed: Array, nodes: Array) -> Gaussians:
         """Return (4.24): where each particle expects its node `nodes[particle]`, given its placed nodes."""
-        centre, spread = _centre_and_spread(_as_complex(points), placed)
-        reference_centre, reference_spread = _centre_and_spread(_as_complex(self.reference), placed)
-        measurable = self.scale_invariant & (reference_spread > 0)  # one node alone has no scale
-        scale = np.divide(spread, reference_spread, out=np.ones(len(points)), where=measurable).clip(*SCALE_LIMITS)
-        means = centre + scale * (_as_complex(self.reference)[nodes] - reference_centre)
-        return Gaussians(_as_points(means), scale**2 * self.variance)
+        return self._predict(self._terms(points, placed).sum(axis=-1), self.reference[nodes])
 
     def separate(self, points: Array, placed: Array, rng: np.random.Generator) -> Gaussians:
         """Return a prior for each node on its own: (4.24), with the other nodes held where they are."""
-        every = np.arange(len(self.reference))
-        each = [self.conditional(points, placed & (every != node), np.full(len(points), node)) for node in every]
-        return Gaussians(*(np.stack(part, axis=1) for part in zip(*each, strict=True)))
+        terms = self._terms(points, placed)
+        return self._predict(terms.sum(axis=-1, keepdims=True) - terms, self.reference)
+
+    def _terms(self, points: Array, placed: Array) -> Array:
+        """Return what each node adds to the sums that give a count, two centres and two spreads."""
+        here, there = _as_complex(points), _as_complex(self.reference)
+        return np.stack([placed * term for term in (1, here, there, np.abs(here) ** 2, np.abs(there) ** 2)])
+
+    def _predict(self, sums: Array, reference_points: Array) -> Gaussians:
+        centre, reference_centre, square, reference_square = sums[1:] / np.maximum(sums[0].real, 1)
+        spread = np.abs(square.real - np.abs(centre) ** 2)
+        reference_spread = reference_square.real - np.abs(reference_centre) ** 2
+        measurable = self.scale_invariant & (sums[0].real > 1)  # one node alone has no scale
+        ratio = np.divide(spread, reference_spread, out=np.ones(spread.shape), where=measurable)
+        scale = np.sqrt(ratio).clip(*SCALE_LIMITS)
+        means = centre + scale * (_as_complex(reference_points) - reference_centre)
+        return Gaussians(_as_points(means), scale**2 * self.variance)
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,12 +99,6 @@ class MarginalPrior:
         overlap = seen @ reference.conj() - count * centre * reference_centre.conj()
         gain = self.pose_deviation**2 / (self.variance + self.pose_deviation**2 * spread)
         return count, centre, reference_centre, 1 + gain * (overlap - spread), gain * self.variance
-
-
-def _centre_and_spread(points: Array, placed: Array) -> tuple[Array, Array]:
-    count = np.maximum(placed.sum(axis=1), 1)
-    centre = (points * placed).sum(axis=1) / count
-    return centre, np.sqrt((np.abs(points - centre[:, None]) ** 2 * placed).sum(axis=1) / count)
 
 
 def _as_complex(points: Array) -> Array:

@@ -21,24 +21,25 @@ VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
     "fixed": (", upright, one scale", {"upright": True, "option": {"scale_invariant": False}}),
 }
 
-_SMALL = {"size": (200, 256)}  # the thesis detects in images 200 pixels high
-_MATCHING = {
-    "cat": ({"data": "scene:cat"}, (*METHODS, *THESIS_SETTINGS)),
-    "sign": ({"data": "scene:sign"}, (*METHODS, "m2-thesis")),
-    "imm-clutter": ({"data": "imm-clutter"}, (*METHODS, *THESIS_SETTINGS)),
+# Each set's fields of `Run`, and its variants. There are fewer sequences than the thesis's 50 to 200, so that all the
+# runs together take under an hour on one core.
+_Sets = dict[str, tuple[dict[str, Any], tuple[str, ...]]]
+_MATCHING: _Sets = {
+    "cat": ({"data": "scene:cat", "sequences": 20}, (*METHODS, *THESIS_SETTINGS)),
+    "sign": ({"data": "scene:sign", "sequences": 20}, (*METHODS, "m2-thesis")),
+    "imm-clutter": ({"data": "imm-clutter", "sequences": 40}, (*METHODS, *THESIS_SETTINGS)),
 }
-_DETECTION: dict[str, tuple[dict[str, Any], tuple[str, ...]]] = {
-    "cat": ({"data": "scene:cat", "scene": _SMALL}, METHODS),
-    "turned-cat": ({"data": "scene:cat", "scene": {**_SMALL, "max_angle": 3.14}}, METHODS),
+_SMALL = {"size": (200, 256)}  # the thesis detects in images 200 pixels high
+_DETECTION: _Sets = {
+    "cat": ({"data": "scene:cat", "scene": _SMALL, "sequences": 10}, METHODS),
+    "turned-cat": ({"data": "scene:cat", "scene": {**_SMALL, "max_angle": 3.14}, "sequences": 10}, METHODS),
     "caltech-faces": (
-        {"data": "caltech-faces", "backgrounds": "backgrounds"},
+        {"data": "caltech-faces", "backgrounds": "backgrounds", "sequences": 20},
         (*METHODS, *THESIS_SETTINGS, "m3-heavy", "m3-upright", "m3-fixed", "grid-fixed"),
     ),
-    "bioid": ({"data": "bioid", "size": 269, "backgrounds": "backgrounds"}, METHODS),
-    "admirals": ({"data": "admirals", "backgrounds": "backgrounds"}, (*METHODS, "m3-heavy")),
+    "bioid": ({"data": "bioid", "size": 269, "backgrounds": "backgrounds", "sequences": 15}, METHODS),
+    "admirals": ({"data": "admirals", "backgrounds": "backgrounds", "sequences": 15}, (*METHODS, "m3-heavy")),
 }
-# Fewer than the thesis's 50 to 200, so that all the runs together take under an hour on one core.
-_SEQUENCES = {"match": 20, "detect": 10, "locate": 30, "lambda": 100}
 
 
 def thesis_runs(only: str = "*", method: str | None = None) -> dict[str, Run]:
@@ -68,24 +69,20 @@ def variant_label(variant: str) -> str:
 
 
 def _all_runs() -> Iterator[tuple[str, Run]]:
-    yield "lambda_bioid", _run("lambda", data="bioid", layout="bioid")
-    yield "lambda_bioid-one", _run("lambda", data="bioid", layout="bioid", subject="01")
+    yield "lambda_bioid", Run("lambda", "bioid", sequences=100, layout="bioid")
+    yield "lambda_bioid-one", Run("lambda", "bioid", sequences=100, layout="bioid", subject="01")
     for name, (data, variants) in _MATCHING.items():
         for variant in variants:
-            yield f"match_{name}_{variant}", _run("match", **data, **_fields(variant))
+            yield f"match_{name}_{variant}", Run("match", **data, **_fields(variant))
     for name in ("cat", "sign"):
         for count in EBGM_TRAINING:
-            yield f"locate_{name}_ebgm-{count}", _run("locate", data=f"scene:{name}", method="ebgm", train=count)
+            yield f"locate_{name}_ebgm-{count}", Run("locate", f"scene:{name}", "ebgm", train=count)
     for name in ("imm-clean", "imm-clutter"):
         for locator in LOCATORS:
             yield f"locate_{name}_{locator}", Run("locate", name, locator, train_on="imm-clean")
     for name, (data, variants) in _DETECTION.items():
         for variant in variants:
-            yield f"detect_{name}_{variant}", _run("detect", after=LEARNT, tests=2, **data, **_fields(variant))
-
-
-def _run(task: str, **fields: Any) -> Run:
-    return Run(task, sequences=_SEQUENCES[task], **fields)
+            yield f"detect_{name}_{variant}", Run("detect", after=LEARNT, tests=2, **data, **_fields(variant))
 
 
 def _fields(variant: str) -> dict[str, Any]:

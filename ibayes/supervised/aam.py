@@ -22,11 +22,12 @@ from ibayes.supervised.views import Examples, Layout
 LEVELS = ((4.0, 4.0), (2.0, 3.0), (1.0, 2.0))  # the blur and the spacing of the texture's pixels, coarse to fine
 RIM = 6.0  # pixels of texture outside the landmarks, so that an outline has two sides
 PATCH = 5  # pixels a side, in an overview
-FAINT = 1e-3
-NOISE=4.0
-SOFT=1.0
-ROB=2.0
-STEP=1.0
+PATCH_BLUR = 0.7
+FAINT = 1e-3  # a gradient below this is noise
+ROUGH_STEPS = 4  # at each of the two coarser scales, to compare candidates
+REDUNDANCY = 4.0  # neighbouring residuals are alike: this many count as one against the shape prior
+OUTLIER = 2.0  # a squared residual this many times the mean gets half weight, so that clutter pulls less
+
 
 @dataclass(frozen=True, kw_only=True)
 class AppearanceSettings(LocatorSettings):
@@ -53,15 +54,35 @@ class AppearanceSettings(LocatorSettings):
 
 @dataclass(frozen=True)
 class TextureModel:
+    """The textures at one scale.
+
+    Attributes
+    ----------
+    blur : float
+        Of the view, in pixels.
+    lattice : (p, 2) array
+        Where the texture is read in the mean shape.
+    motions : (4 + k, p, 2) array
+        How the piecewise affine warp moves the lattice, for each weight of the shape model's basis.
+    mean, components : (2p,) and (j, 2p) arrays
+        The mean texture, and its orthonormal principal components.
+    """
+
     blur: float
     lattice: Array
     motions: Array
     mean: Array
     components: Array
 
+    def unexplained(self, changes: Array) -> Array:
+        """Return the part of texture changes (..., 2p) that no mixture of the components gives."""
+        return changes - changes @ self.components.T @ self.components
+
 
 @dataclass(frozen=True)
 class AppearanceModel:
+    """The shape model, the texture models from coarse to fine, and the key landmarks' mean overview patches."""
+
     layout: Layout
     shape: ShapeModel
     textures: tuple[TextureModel, ...]
@@ -69,49 +90,67 @@ class AppearanceModel:
 
 
 def edge_structure(view: Array, blur: float) -> Array:
-    """Return the gradient (2, H, W), divided by its own length plus the mean length nearby."""
+    """Return the gradient (2, H, W) over its own length plus the mean length, which light hardly changes."""
     gradient = np.array(np.gradient(gaussian_filter(view, blur, truncate=3)))
     length = np.hypot(*gradient)
-    return gradient / (length + SOFT*length.mean() + FAINT)
+    return gradient / (length + length.mean() + FAINT)
 
 
 def read_texture(channels: Array, points: Array) -> Array:
+    """Return the values (c, p) of channels (c, H, W) at points (p, 2)."""
     return np.array([map_coordinates(channel, points.T[::-1], order=1, mode="nearest") for channel in channels])
 
 
-def standardise(texture):
-    return texture / max(np.sqrt(np.mean(texture**2)), FAINT)
+def contrast(texture: Array) -> float:
+    """Return the root mean square, by which a texture is divided."""
+    return max(float(np.sqrt(np.mean(texture**2))), FAINT)
 
 
-def learn_texture(views, shape, blur, spacing, n_textures) -> TextureModel:
-    lattice, weights = pixels_around(shape.mean, RIM, spacing)
-    textures = np.array([standardise(read_texture(edge_structure(view, blur), lattice + weights @ (points - shape.mean)).ravel()) for view, points in views])
+def learn_texture(
+    views: Sequence[tuple[Array, Array]], shape: ShapeModel, blur: float, spacing: float, n_textures: int
+) -> TextureModel:
+    """Warp each annotated view to the mean shape, and find the principal components of the results."""
+    lattice, warp = pixels_around(shape.mean, RIM, spacing)
+    read = [read_texture(edge_structure(view, blur), lattice + warp @ (points - shape.mean)) for view, points in views]
+    textures = np.array([texture.ravel() / contrast(texture) for texture in read])
     mean = textures.mean(axis=0)
     components, _ = principal_components(textures - mean, n_textures)
-    return TextureModel(blur, lattice, (weights @ shape.basis).astype(np.float32), mean, components)
+    return TextureModel(blur, lattice, (warp @ shape.basis).astype(np.float32), mean, components)
 
 
-def fit_texture(texture: TextureModel, view: Array, weights: Array, n_iterations: int) -> tuple[Array, float]:
+def fit_texture(texture: TextureModel, view: Array, weights: Array, n_steps: int) -> tuple[Array, float]:
+    """Improve the shape's weights by Gauss-Newton steps, and return them with the last mean squared residual."""
     edges = edge_structure(view, texture.blur)
     channels = np.concatenate([edges, np.gradient(edges, axis=2), np.gradient(edges, axis=1)])
-    mx,my=np.ascontiguousarray(np.moveaxis(texture.motions,2,0))[:,:,None]
-    for _ in range(n_iterations):
-        values, along_x, along_y = read_texture(channels, texture.lattice + np.tensordot(weights, texture.motions, 1)).reshape(3, 2, -1)
-        gain = 1 / max(np.sqrt(np.mean(values**2)), FAINT)
-        residual = gain * values.ravel() - texture.mean
-        jacobian = gain * (along_x * mx + along_y * my).reshape(len(weights), -1)
-        residual -= texture.components @ residual @ texture.components
-        jacobian -= jacobian @ texture.components.T @ texture.components
-        error = np.mean(residual**2)
-        trust = 1/(1+residual**2/(ROB*error+1e-9))
-        noise = NOISE * error + 1e-6
-        wj=jacobian*trust
-        weights = weights - STEP*np.linalg.solve(wj @ jacobian.T + noise * np.eye(len(weights)), wj @ residual + noise * weights)
-    return weights, -float(error)
+    moves_x, moves_y = np.ascontiguousarray(np.moveaxis(texture.motions, 2, 0))[:, :, None]
+    for _ in range(n_steps):
+        points = texture.lattice + np.tensordot(weights, texture.motions, 1)
+        values, slopes_x, slopes_y = read_texture(channels, points).reshape(3, 2, -1)
+        gain = 1 / contrast(values)
+        residual = texture.unexplained(gain * values.ravel() - texture.mean)
+        jacobian = texture.unexplained(gain * (slopes_x * moves_x + slopes_y * moves_y).reshape(len(weights), -1))
+        error = float(np.mean(residual**2)) + FAINT**2
+        trusted = jacobian / (1 + residual**2 / (OUTLIER * error))
+        # The weights have a standard normal prior, which counts for more the worse the texture fits.
+        prior = REDUNDANCY * error
+        curvature = trusted @ jacobian.T + prior * np.eye(len(weights))
+        weights = weights - np.linalg.solve(curvature, trusted @ residual + prior * weights)
+    return weights, error
+
+
+def fit_appearance(
+    shape: ShapeModel, textures: Sequence[TextureModel], view: Array, n_steps: int
+) -> tuple[Array, float]:
+    """Fit each scale in turn from the mean shape, and return the landmarks with minus the last error."""
+    weights = np.zeros(len(shape.basis))
+    for texture in textures:
+        weights, error = fit_texture(texture, view, weights, n_steps)
+    return shape.posed(weights), -error
 
 
 def patches(overview: Array) -> Array:
-    edges = np.pad(edge_structure(overview, 0.7), [(0, 0), (PATCH // 2,) * 2, (PATCH // 2,) * 2])
+    """Return the edge structure around each pixel, as channels (2 PATCH², H, W)."""
+    edges = np.pad(edge_structure(overview, PATCH_BLUR), [(0, 0), (PATCH // 2,) * 2, (PATCH // 2,) * 2])
     return sliding_window_view(edges, overview.shape, axis=(1, 2)).reshape(-1, *overview.shape)
 
 
@@ -127,23 +166,17 @@ class AppearanceLocator(Locator[AppearanceSettings, AppearanceModel]):
         views, keys = list(examples.views()), key_landmarks(examples.layout.mean)
         shape = fit_shape_model(np.array([points for _, points in views]), self.settings.n_components)
         textures = tuple(learn_texture(views, shape, *level, self.settings.n_textures) for level in LEVELS)
-        key_patches = np.mean([read_texture(patches(view), points[keys]).T for view, points in examples.views(SHRINK)], axis=0)
-        return AppearanceModel(examples.layout, shape, textures, key_patches)
+        key_patches = [read_texture(patches(view), points[keys]).T for view, points in examples.views(SHRINK)]
+        return AppearanceModel(examples.layout, shape, textures, np.mean(key_patches, axis=0))
 
     def _key_fields(self, model: AppearanceModel, overview: Array) -> Array:
         windows = patches(overview)
         lengths = np.sqrt(np.einsum("dyx,dyx->yx", windows, windows))
-        return np.tensordot(model.key_patches, windows, 1) / (lengths + 0.5)
+        return np.tensordot(model.key_patches, windows, 1) / (lengths + 0.5)  # a faint patch correlates with nothing
 
     def _rate(self, model: AppearanceModel, view: Array) -> tuple[Array, float]:
-        return self._fit(model, view, model.textures[:2], 4)
+        return fit_appearance(model.shape, model.textures[:2], view, ROUGH_STEPS)
 
     def _refine(self, model: AppearanceModel, view: Array, rng: np.random.Generator) -> tuple[Array, float]:
-        points, score = self._fit(model, view, model.textures, self.settings.n_iterations)
+        points, score = fit_appearance(model.shape, model.textures, view, self.settings.n_iterations)
         return points[None], score
-
-    def _fit(self, model, view, textures, n) -> tuple[Array, float]:
-        weights = np.zeros(len(model.shape.basis))
-        for texture in textures:
-            weights, score = fit_texture(texture, view, weights, n)
-        return model.shape.mean + np.tensordot(weights, model.shape.basis, 1), score

@@ -41,7 +41,7 @@ class LocatorSettings:
 
     upright: bool = True
     scale_range: float = 1.5
-    n_candidates: int = 4
+    n_candidates: int = 8
     radius: float = 40.0
     working_size: int = 320
 
@@ -230,7 +230,7 @@ class Locator(ABC, Generic[Settings, Model]):
     def load(cls, path: str | os.PathLike[str], *, n_threads: int | None = None) -> Self:
         """Read a saved locator of this method."""
         locator = cls(n_threads=n_threads)
-        locator._memory = load_archive(path, cls.name, Memory[cls.settings_type, cls.model_type])  # type: ignore[misc, name-defined]
+        locator._memory = load_archive(path, cls.name, Memory[cls.settings_type, cls.model_type])  # type: ignore[name-defined]
         return locator
 
     def __repr__(self) -> str:

@@ -1,6 +1,5 @@
 """What the paper's two priors share: the likelihood of every landmark, learnt from the annotated images."""
 
-import math
 from dataclasses import dataclass
 from typing import TypeVar
 
@@ -10,28 +9,42 @@ from ibayes._checks import check_range
 from ibayes._types import Array
 from ibayes.model.deformation import squared_distances
 from ibayes.model.pose import Pose
-from ibayes.supervised.base import Locator, LocatorSettings, check_count
-from ibayes.supervised.fields import Fields, best_nearby, global_move
-from ibayes.supervised.likelihood import JetLikelihood, fit_likelihood, measure_jets
-from ibayes.supervised.search import SHRINK, key_landmarks
+from ibayes.supervised.base import Locator
+from ibayes.supervised.fields import Fields, global_move
+from ibayes.supervised.jets import OVERVIEW_FREQUENCIES, JetSettings, measure_jets, measure_key_jets
+from ibayes.supervised.likelihood import JetLikelihood, fit_likelihood
 from ibayes.supervised.views import Examples, Layout
 
-OVERVIEW_FREQUENCIES = (math.pi / 2, math.pi / 4)
 # A view's pose is never exact, so the jets are also learnt at slightly wrong poses.
 JITTERS = (Pose(), Pose(1.06, 0.08), Pose(1.06, -0.08), Pose(0.94, 0.08), Pose(0.94, -0.08))
-CUT=2.5
-KCUT=2.5
-OVERLAP=8.0
-KP=0.3
+LEAST_KEY_SHRINKAGE = 0.3  # an overview's pose is rougher still
+OUTLIER_DISTANCE = 2.5  # squared Mahalanobis distance per dimension; a typical training jet has 1
+OVERLAP = 8.0  # pixels; landmarks this close see much the same jet
+
 
 @dataclass(frozen=True, kw_only=True)
-class BayesianSettings(LocatorSettings):
-    frequencies: tuple[float, ...] = (math.pi / 2, math.pi / 4, math.pi / 8)
+class BayesianSettings(JetSettings):
+    """The settings of the likelihood (4).
+
+    Attributes
+    ----------
+    shrinkage : float
+        Each covariance is pulled towards a broad diagonal one, which counts as this many training images.
+    energy_damping : float
+        Multiplies the variance of the energy term. The larger it is, the less the contrast matters.
+    power : float
+        The likelihood is raised to this power, because its factors are less independent than (3) and (4) assume.
+    """
+
     shrinkage: float = 4.0
     energy_damping: float = 4.0
     power: float = 0.5
-    n_chains: int = 8
-    n_sweeps: int = 30
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_range("shrinkage", self.shrinkage, 0.01, 1e6)
+        check_range("energy_damping", self.energy_damping, 0.01, 1e12)
+        check_range("power", self.power, 0.001, 10)
 
 
 @dataclass(frozen=True)
@@ -45,23 +58,28 @@ class FeatureModel:
 
 def learn_features(examples: Examples, settings: BayesianSettings) -> FeatureModel:
     """Measure the jets at the annotated landmarks, and fit (4) to them."""
-    prior_share = settings.shrinkage / (settings.shrinkage + len(examples.images))
-    jets = measure_jets(examples.views(jitters=JITTERS), settings.frequencies)
-    key_jets = measure_jets(examples.views(SHRINK, JITTERS), OVERVIEW_FREQUENCIES)[key_landmarks(examples.layout.mean)]
+    share = settings.shrinkage / (settings.shrinkage + len(examples.images))
+    jets, key_jets = measure_jets(examples.views(1, JITTERS), settings.frequencies), measure_key_jets(examples, JITTERS)
     return FeatureModel(
         examples.layout,
-        fit_likelihood(jets, settings.frequencies, prior_share, settings.energy_damping),
-        fit_likelihood(key_jets, OVERVIEW_FREQUENCIES, max(prior_share,KP), settings.energy_damping),
+        fit_likelihood(jets, settings.frequencies, share, settings.energy_damping),
+        fit_likelihood(key_jets, OVERVIEW_FREQUENCIES, max(share, LEAST_KEY_SHRINKAGE), settings.energy_damping),
     )
 
 
 def log_likelihoods(model: FeatureModel, view: Array, settings: BayesianSettings) -> Fields:
+    """Return each landmark's log likelihood in its window: (4), tempered, over a floor whose logarithm is 0.
+
+    The floor stands for a hidden landmark, which would otherwise be dragged to the least bad pixel.
+    """
     layout = model.layout
     distances = model.likelihood.distances(view, layout.corners, layout.side)
-    cut = CUT * 12 * len(model.likelihood.frequencies)
-    crowd = np.exp(-0.5 * squared_distances(layout.mean, layout.mean) / OVERLAP**2).sum(axis=1)
-    powers = (settings.power / crowd).astype(np.float32)[:, None, None]
-    return Fields(np.log1p(np.exp(np.clip(0.5 * powers * (cut - distances),-30,60))), layout.corners)
+    # Close neighbours share one vote, or a densely marked part would outvote the rest.
+    crowding = np.exp(-0.5 * squared_distances(layout.mean, layout.mean) / OVERLAP**2).sum(axis=1)
+    powers = (settings.power / crowding).astype(np.float32)[:, None, None]
+    log_ratios = 0.5 * powers * (OUTLIER_DISTANCE * model.likelihood.dimensions - distances)
+    # This is log(1 + ratio), which np.logaddexp computes several times more slowly.
+    return Fields(np.maximum(log_ratios, 0) + np.log1p(np.exp(-np.minimum(abs(log_ratios), 30))), layout.corners)
 
 
 Settings = TypeVar("Settings", bound=BayesianSettings)
@@ -71,9 +89,9 @@ Model = TypeVar("Model", bound=FeatureModel)
 class BayesianLocator(Locator[Settings, Model]):
     """A locator with the paper's likelihood. A subclass adds a prior and its sampler."""
 
-    def _key_fields(self, model: Model, overview: Array) -> Array:
-        return np.maximum(KCUT * 24 - model.key_likelihood.distances(overview), 0)
+    def _key_fields(self, model: FeatureModel, overview: Array) -> Array:
+        keys = model.key_likelihood
+        return np.maximum(OUTLIER_DISTANCE * keys.dimensions - keys.distances(overview), 0)
 
-    def _rate(self, model: Model, view: Array) -> tuple[Array, float]:
-        fields = log_likelihoods(model, view, self.settings)
-        return global_move(Fields(best_nearby(fields.values, 2), fields.corners), model.layout.mean)
+    def _rate(self, model: FeatureModel, view: Array) -> tuple[Array, float]:
+        return global_move(log_likelihoods(model, view, self.settings).tolerant(), model.layout.mean)

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -59,7 +60,11 @@ class ShapeModel:
         count = weights.shape[-1]
         return self.mean + np.tensordot(weights * self.deviations[:count], self.components[:count], 1)
 
-    @property
+    def posed(self, weights: Array) -> Array:
+        """Return the shapes (..., n, 2) for weights (..., 4 + k) of the whole `basis`, pose included."""
+        return self.mean + (weights @ self.basis.reshape(-1, self.mean.size)).reshape(*weights.shape[:-1], -1, 2)
+
+    @cached_property
     def basis(self) -> Array:
         """The displacements (4 + k, n, 2) of one prior deviation in each pose parameter and each component."""
         return np.concatenate([pose_directions(self.mean), self.deviations[:, None, None] * self.components])

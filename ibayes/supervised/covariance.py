@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 
@@ -16,10 +17,11 @@ from ibayes.supervised.fields import Fields
 from ibayes.supervised.simple import SimpleSettings, sample_simple
 from ibayes.supervised.views import Examples
 
-BURN_IN_BLURS = (3.0, 1.5)  # pixels added to the residual, so that the chains first cross a smoother posterior
+# Pixels added to the residual, and the share of the steps: the chains first cross a smoother posterior.
+STAGES = ((3.0, 0.25), (1.5, 0.25), (0.0, 0.5))
 FIELD_WIDTH = 2.5  # pixels; about how closely a likelihood field places its landmark, which sizes the proposals
 KEPT_STATES = 8  # of each chain
-RS=1.0
+
 
 @dataclass(frozen=True, kw_only=True)
 class CovarianceSettings(SimpleSettings):
@@ -40,8 +42,8 @@ class CovarianceSettings(SimpleSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         check_count("n_components", self.n_components, 0, 500)
-        check_count("n_walkers", self.n_walkers, 1, 1024)
-        check_count("n_steps", self.n_steps, 4, 100_000)
+        check_count("n_walkers", self.n_walkers, 1, 256)
+        check_count("n_steps", self.n_steps, 4, 20_000)
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,7 @@ def metropolis_steps(
     marginals = Fields(np.log(likelihoods.blurred(spread).values), likelihoods.corners)
 
     def log_posterior(weights: Array) -> Array:
-        shapes = shape.mean + (weights @ basis).reshape(len(weights), -1, 2)
-        return marginals.total(shapes) - 0.5 * np.einsum("ck,ck->c", weights, weights)
+        return marginals.total(shape.posed(weights)) - 0.5 * np.einsum("ck,ck->c", weights, weights)
 
     # A random walk does best with steps of 2.38 / sqrt(dimensions) posterior deviations.
     precisions = 1 + (basis**2).sum(axis=1) / (spread**2 + FIELD_WIDTH**2)
@@ -78,16 +79,25 @@ def metropolis_steps(
         yield weights
 
 
+def annealed_steps(
+    likelihoods: Fields, shape: ShapeModel, settings: CovarianceSettings, rng: np.random.Generator
+) -> Iterator[Array]:
+    """Yield the weights of chains that start at the mean shape. The second half of the steps samples the posterior."""
+    weights = np.zeros((settings.n_walkers, len(shape.basis)))
+    for blur, share in STAGES:
+        spread, n_steps = math.hypot(shape.residual, blur), round(share * settings.n_steps)
+        states = list(metropolis_steps(likelihoods, shape, spread, weights, n_steps, rng))
+        yield from states
+        weights = states[-1]
+
+
 def sample_covariance(
-    likelihoods: Fields, shape: ShapeModel, n_walkers: int, n_steps: int, rng: np.random.Generator
+    likelihoods: Fields, shape: ShapeModel, settings: CovarianceSettings, rng: np.random.Generator
 ) -> Array:
-    """Return samples (k, n, 2) of the landmarks under the covariance prior."""
-    weights = np.zeros((n_walkers, len(shape.basis)))
-    for blur in BURN_IN_BLURS:
-        *_, weights = metropolis_steps(likelihoods, shape, math.hypot(RS*shape.residual, blur), weights, n_steps // 4, rng)
-    states = list(metropolis_steps(likelihoods, shape, RS*shape.residual, weights, n_steps // 2, rng))
+    """Return samples (k, n, 2) of the landmarks: the chains' weights, thinned, and then each landmark's own noise."""
+    states = list(annealed_steps(likelihoods, shape, settings, rng))[-(settings.n_steps // 2) :]
     kept = np.concatenate(states[:: -math.ceil(len(states) / KEPT_STATES)])
-    return likelihoods.draw(shape.mean + np.tensordot(kept, shape.basis, 1), RS*shape.residual, rng)
+    return likelihoods.draw(shape.posed(kept), shape.residual, rng)
 
 
 class CovarianceLocator(BayesianLocator[CovarianceSettings, CovarianceModel]):
@@ -106,15 +116,18 @@ class CovarianceLocator(BayesianLocator[CovarianceSettings, CovarianceModel]):
     def _learn(self, examples: Examples, unlabelled: Sequence[ImageSource]) -> CovarianceModel:
         features = learn_features(examples, self.settings)
         shapes = [*examples.shapes, *(self._match_simply(features, image) for image in unlabelled)]
-        prior = fit_shape_model(np.array([features.layout.align(shape) for shape in shapes]), self.settings.n_components)
+        aligned = np.array([features.layout.align(shape) for shape in shapes])
+        prior = fit_shape_model(aligned, self.settings.n_components)
         return CovarianceModel(features.layout, features.likelihood, features.key_likelihood, prior)
 
     def _match_simply(self, features: FeatureModel, image: ImageSource) -> Array:
-        view, _ = self._best_view(features, working_image(image, self.settings.working_size).pixels)
+        """Return the simple prior's match, in the pixels of its view."""
+        view, _ = self._best_view(
+            cast(CovarianceModel, features), working_image(image, self.settings.working_size).pixels
+        )
         return np.median(sample_simple(features, view, self.settings, self._rng())[0], axis=0)
 
     def _refine(self, model: CovarianceModel, view: Array, rng: np.random.Generator) -> tuple[Array, float]:
         logs = log_likelihoods(model, view, self.settings)
-        likelihoods = Fields(np.exp(logs.values), logs.corners)
-        samples = sample_covariance(likelihoods, model.shape, self.settings.n_walkers, self.settings.n_steps, rng)
+        samples = sample_covariance(logs.exp(), model.shape, self.settings, rng)
         return samples, float(logs.total(samples).mean()) / samples.shape[1]

@@ -4,7 +4,6 @@ Each node of the graph holds a bunch: its jet from every training image. The bes
 the other nodes choose. A graph's score is its nodes' mean similarity less a penalty on the distortion of its edges.
 """
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import product
@@ -15,37 +14,31 @@ from ibayes._checks import check_range
 from ibayes._types import Array
 from ibayes.gabor import normalise, similarity_field
 from ibayes.io.images import ImageSource
-from ibayes.supervised.base import Locator, LocatorSettings
-from ibayes.supervised.bayesian import OVERVIEW_FREQUENCIES
-from ibayes.supervised.fields import Fields, best_nearby, global_move
-from ibayes.supervised.likelihood import jet_bank, measure_jets
+from ibayes.supervised.base import Locator
+from ibayes.supervised.fields import Fields, global_move
+from ibayes.supervised.jets import OVERVIEW_FREQUENCIES, JetSettings, measure_jets, measure_key_jets, transform
 from ibayes.supervised.mesh import delaunay_edges
-from ibayes.supervised.search import SHRINK, key_landmarks
 from ibayes.supervised.views import Examples, Layout
 
 STRETCHES = 1.03 ** np.array([0, -1, 1, -2, 2, -3, 3, -4, 4])
 SWEEPS = 4
 SHORTEST_EDGE = 10.0  # pixels; a shorter edge is no stiffer than this one
-WHITEN=0
+
 
 @dataclass(frozen=True, kw_only=True)
-class BunchGraphSettings(LocatorSettings):
+class BunchGraphSettings(JetSettings):
     """The settings of EBGM.
 
     Attributes
     ----------
-    frequencies : tuple of float
-        Of the Gabor bank, in radians per pixel of a view.
     stiffness : float
         The weight of the edges' mean squared relative distortion against the nodes' mean similarity.
     """
 
-    frequencies: tuple[float, ...] = (math.pi / 2, math.pi / 4, math.pi / 8)
     stiffness: float = 2.0
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        jet_bank(self.frequencies)
         check_range("stiffness", self.stiffness, 0, 1e6)
 
 
@@ -63,7 +56,9 @@ def bunch_similarities(graph: BunchGraph, responses: Array) -> Fields:
     """Return, in each node's window, the highest phase similarity (2.6) of any jet in its bunch."""
     side, corners = graph.layout.side, graph.layout.corners
     windows = (responses[..., y : y + side, x : x + side] for x, y in corners)
-    best = [similarity_field(w, bunch, n_threads=1).max(axis=0) for w, bunch in zip(windows, graph.bunches, strict=True)]
+    best = [
+        similarity_field(w, bunch, n_threads=1).max(axis=0) for w, bunch in zip(windows, graph.bunches, strict=True)
+    ]
     return Fields(np.array(best), corners)
 
 
@@ -103,23 +98,20 @@ class BunchGraphLocator(Locator[BunchGraphSettings, BunchGraph]):
     def _learn(self, examples: Examples, unlabelled: Sequence[ImageSource]) -> BunchGraph:
         layout = examples.layout
         bunches = normalise(measure_jets(examples.views(), self.settings.frequencies))
-        key_jets = normalise(measure_jets(examples.views(SHRINK), OVERVIEW_FREQUENCIES)[key_landmarks(layout.mean)])
+        key_jets = normalise(measure_key_jets(examples))
         return BunchGraph(layout, delaunay_edges(layout.mean), bunches, key_jets.mean(axis=1))
 
     def _key_fields(self, model: BunchGraph, overview: Array) -> Array:
-        responses = jet_bank(OVERVIEW_FREQUENCIES).transform(overview, n_threads=1)
+        responses = transform(overview, OVERVIEW_FREQUENCIES)
         return similarity_field(responses, model.key_jets, n_threads=1)
 
     def _rate(self, model: BunchGraph, view: Array) -> tuple[Array, float]:
-        return global_move(self._similarities(model, view)[1], model.layout.mean)
+        fields = bunch_similarities(model, transform(view, self.settings.frequencies))
+        return global_move(fields.tolerant(), model.layout.mean)
 
     def _refine(self, model: BunchGraph, view: Array, rng: np.random.Generator) -> tuple[Array, float]:
-        exact, tolerant = self._similarities(model, view)
+        exact = bunch_similarities(model, transform(view, self.settings.frequencies))
+        tolerant = exact.tolerant()  # stands in for estimating each node's displacement from its phases
         rigid = aspect_move(tolerant, global_move(tolerant, model.layout.mean, step=0.5)[0])
         points = local_moves(exact, rigid, model.edges, self.settings.stiffness, rng)[None]
         return points, float(exact.total(points)[0]) / len(rigid)
-
-    def _similarities(self, model: BunchGraph, view: Array) -> tuple[Fields, Fields]:
-        """Return the similarity at each pixel, and the best near it, which stands in for estimating displacements."""
-        exact = bunch_similarities(model, jet_bank(self.settings.frequencies).transform(view, n_threads=1))
-        return exact, Fields(best_nearby(exact.values, 2), exact.corners)

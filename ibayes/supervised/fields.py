@@ -12,6 +12,7 @@ from ibayes._types import Array
 from ibayes.model.pose import scale_and_turn
 
 SMALLEST_SPREAD = 0.3  # pixels; a narrower Gaussian falls between the pixels
+LOWEST_LOG = -55.0  # products of smaller likelihoods with a Gaussian would vanish in single precision
 
 
 @dataclass(frozen=True)
@@ -56,10 +57,21 @@ class Fields:
         weights /= weights.sum(axis=1, keepdims=True)
         return Fields(weights @ self.values @ weights.T, self.corners)
 
+    def tolerant(self) -> "Fields":
+        """Return the best value within two pixels, for judging a shape that is only roughly right."""
+        return Fields(best_nearby(self.values, 2), self.corners)
+
+    def exp(self) -> "Fields":
+        """Turn log likelihoods into positive likelihoods, each scaled to a peak of 1."""
+        relative = self.values - self.values.max(axis=(1, 2), keepdims=True)
+        return Fields(np.exp(np.maximum(relative, LOWEST_LOG)), self.corners)
+
     def _local(self, shapes: ArrayLike) -> Array:
         shapes = np.asarray(shapes, float)
         if shapes.shape[1:] != self.corners.shape:
             raise ValueError(f"shapes must be (m, {len(self.corners)}, 2), not {shapes.shape}")
+        if not np.isfinite(shapes).all():
+            raise ValueError("the shapes must be finite")
         return np.ascontiguousarray(shapes - self.corners)
 
 

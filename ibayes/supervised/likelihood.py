@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike
 
 from ibayes._kernels import landmarks as kernels
 from ibayes._types import Array
-from ibayes.gabor import GaborBank, jets_at
 from ibayes.model.pose import wrap_angle
+from ibayes.supervised.jets import transform
 
 QUIET = 1e-3  # an amplitude far below one grey level's; it gives flat regions defined angles and energy
 # What is assumed before any jet is seen: the standard deviations of an amplitude of a unit jet, a phase and log energy.
 PRIOR_DEVIATIONS = (0.1, 1.0, 0.5)
-BLEND = 0.3
+CORRELATION_KEPT = 0.7  # correlations are the noisiest part of a covariance, so they shrink further
 
 
 def hyperspherical_angles(amplitudes: Array) -> Array:
@@ -37,7 +37,8 @@ def jet_features(responses: Array) -> tuple[Array, Array, Array]:
     jets = responses.reshape(-1, *responses.shape[2:])
     amplitudes = np.abs(jets) + np.float32(QUIET / len(jets))
     energy = 0.5 * np.log(np.einsum("d...,d...->...", amplitudes, amplitudes))
-    return hyperspherical_angles(amplitudes), np.arctan2(jets.imag.copy(), jets.real.copy()), energy[None]
+    phases = np.arctan2(jets.imag.copy(), jets.real.copy())  # contiguous copies let NumPy use vector instructions
+    return hyperspherical_angles(amplitudes), phases, energy[None]
 
 
 @dataclass(frozen=True)
@@ -58,11 +59,16 @@ class Gaussians:
             raise ValueError(f"a Gaussian has 1 to {kernels.MAX_FEATURES} dimensions, not {size}")
         if out.size == 0 or (corners < 0).any() or (corners > np.subtract(features.shape, out.shape)[:0:-1]).any():
             raise ValueError("every window must lie inside the image")
-        features, means, whiteners = (np.ascontiguousarray(a, np.float32) for a in (features, self.means, self.whiteners))
-        kernels.add_distances(features, corners, means, whiteners, math.tau * self.circular, out)
+        means, whiteners = (
+            np.ascontiguousarray(self.means, np.float32),
+            np.ascontiguousarray(self.whiteners, np.float32),
+        )
+        kernels.add_distances(
+            np.ascontiguousarray(features, np.float32), corners, means, whiteners, math.tau * self.circular, out
+        )
 
 
-def fit_gaussians(samples: Array, prior_variances: ArrayLike, prior_share: float, circular: bool = False) -> Gaussians:
+def fit_gaussians(samples: Array, prior_variances: Array, prior_share: float, circular: bool = False) -> Gaussians:
     """Fit samples (n, m, d), and shrink each covariance towards the diagonal `prior_variances`.
 
     Phases are `circular`: their mean is the direction of their mean unit vector, and their residuals wrap.
@@ -71,7 +77,7 @@ def fit_gaussians(samples: Array, prior_variances: ArrayLike, prior_share: float
     residuals = wrap_angle(samples - means[:, None]) if circular else samples - means[:, None]
     observed = residuals.swapaxes(1, 2) @ residuals / samples.shape[1]
     identity = np.eye(samples.shape[2])
-    observed = observed * (identity + (1 - identity) * (1 - BLEND))
+    observed *= np.maximum(identity, CORRELATION_KEPT)
     covariances = (1 - prior_share) * observed + prior_share * identity * prior_variances
     whiteners = np.linalg.inv(np.linalg.cholesky(covariances))
     return Gaussians(means.astype(np.float32), whiteners.astype(np.float32), circular)
@@ -86,29 +92,24 @@ class JetLikelihood:
     phase: Gaussians
     energy: Gaussians
 
+    @property
+    def dimensions(self) -> int:
+        """How many numbers describe a jet: d - 1 angles, d phases and the energy."""
+        return 2 * self.phase.means.shape[1]
+
     def distances(self, view: Array, corners: Array | None = None, side: int = 0) -> Array:
         """Return -2 log of (4): over the whole view, or in windows with the given top left `corners` and `side`."""
         count = len(self.phase.means)
         out = np.zeros((count, *(view.shape if corners is None else (side, side))), np.float32)
-        features = jet_features(jet_bank(self.frequencies).transform(view, n_threads=1))
+        features = jet_features(transform(view, self.frequencies))
         for gaussians, part in zip((self.amplitude, self.phase, self.energy), features, strict=True):
             gaussians.add_distances(part, np.zeros((count, 2)) if corners is None else corners, out)
         return out
 
-SIGMA=math.pi
-def jet_bank(frequencies: Iterable[float]) -> GaborBank:
-    """Return the bank of six orientations that the locators use."""
-    return GaborBank(frequencies, n_orientations=6, sigma=SIGMA, truncate=3)
 
-
-def measure_jets(views: Iterable[tuple[Array, Array]], frequencies: Iterable[float]) -> Array:
-    """Return the jets (n, m, F, O) at the n landmarks of m views."""
-    bank = jet_bank(frequencies)
-    jets = [jets_at(bank.transform(view, n_threads=1), points, interpolate=True) for view, points in views]
-    return np.stack(jets, axis=1)
-
-
-def fit_likelihood(jets: Array, frequencies: Iterable[float], prior_share: float, energy_damping: float) -> JetLikelihood:
+def fit_likelihood(
+    jets: Array, frequencies: Iterable[float], prior_share: float, energy_damping: float
+) -> JetLikelihood:
     """Fit (4) to jets (n, m, F, O). `energy_damping` multiplies the variance of the energy term."""
     features = jet_features(np.moveaxis(jets, (2, 3), (0, 1)))
     angles, phases, energies = (np.moveaxis(part, 0, -1).astype(float) for part in features)

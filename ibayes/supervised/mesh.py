@@ -63,7 +63,9 @@ def morph(image: ArrayLike, points: ArrayLike, moved: ArrayLike) -> Array:
     """
     image, points, moved = (np.asarray(array, float) for array in (image, points, moved))
     if image.ndim != 2 or points.shape != moved.shape or points.shape[1:] != (2,):
-        raise ValueError(f"morph takes a grey image and two (n, 2) shapes, not {image.shape, points.shape, moved.shape}")
+        raise ValueError(
+            f"morph takes a grey image and two (n, 2) shapes, not {image.shape, points.shape, moved.shape}"
+        )
     if not np.isfinite([points, moved]).all():
         raise ValueError("the points must be finite")
     height, width = image.shape

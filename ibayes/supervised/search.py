@@ -1,16 +1,17 @@
 """The search of a whole image for the object's rough pose, so that no locator needs a starting position.
 
-The image is seen in small overviews, one for each scale. A method says how well each of a few key landmarks fits each
-pixel of an overview. Adding those fields, each shifted by its landmark's offset, scores the rigid mean shape everywhere.
+The image is seen in small overviews, one for each scale. A method says how well each of a few key landmarks fits
+each pixel of an overview. Their sum, each shifted by its landmark's offset, scores the rigid mean shape everywhere.
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from ibayes._threads import thread_map
 from ibayes._types import Array
+from ibayes.model.deformation import squared_distances
 from ibayes.model.pose import Pose
 from ibayes.supervised.fields import best_nearby
 from ibayes.supervised.views import Layout, pose_through, render
@@ -19,6 +20,7 @@ SHRINK = 3.0  # an overview shows the object this many times smaller than a view
 MOST_KEYS = 24
 SCALE_STEP = 2**0.25
 SMALLEST_SCALE = 0.4  # image pixels per view pixel; this bounds the size of an overview
+LEAST_SCALE_DEVIATION = 0.2  # of the prior on the logarithm of the scale
 TURN_STEP = math.radians(36)  # between overviews
 TILTS = np.radians([0, -12, 12])  # of the shape within one overview
 PEAKS_PER_OVERVIEW = 2
@@ -26,10 +28,9 @@ PEAKS_PER_OVERVIEW = 2
 
 def key_landmarks(mean: Array) -> Array:
     """Return the indices of at most MOST_KEYS landmarks, each as far as possible from those before it."""
-    gaps, chosen = np.linalg.norm(mean - mean.mean(axis=0), axis=1) + 1e6, []
-    for _ in range(min(MOST_KEYS, len(mean))):
-        chosen.append(int(gaps.argmax()))
-        gaps = np.minimum(gaps, np.linalg.norm(mean - mean[chosen[-1]], axis=1))
+    chosen = [np.linalg.norm(mean - mean.mean(axis=0), axis=1).argmax()]
+    while len(chosen) < min(MOST_KEYS, len(mean)):
+        chosen.append(squared_distances(mean, mean[chosen]).min(axis=1).argmax())
     return np.array(chosen)
 
 
@@ -46,10 +47,10 @@ def overview_poses(layout: Layout, scale_range: float, upright: bool) -> list[tu
 
 def placement_scores(fields: Array, offsets: Array) -> Array:
     """Return the sum over landmarks of fields[i] at (x, y) + offsets[t, i], for each tilt t and pixel (x, y)."""
-    count, height, width = fields.shape
+    _, height, width = fields.shape
     offsets = np.rint(offsets).astype(int)
-    # A landmark outside the image scores as an average pixel does.
     fields = best_nearby(fields)
+    # A landmark outside the image scores as an average pixel does.
     average = fields.mean(axis=(1, 2), keepdims=True)
     fields -= average
     scores = np.full((len(offsets), height, width), average.sum())
@@ -59,6 +60,25 @@ def placement_scores(fields: Array, offsets: Array) -> Array:
                 here = score[max(-y, 0) : height - max(y, 0), max(-x, 0) : width - max(x, 0)]
                 here += field[max(y, 0) : height + min(y, 0), max(x, 0) : width + min(x, 0)]
     return scores
+
+
+def peaks(scores: Array) -> Iterator[tuple[float, float, Array]]:
+    """Yield the score, the tilt and the (x, y) of an overview's best few placings that lie apart."""
+    scores = scores.copy()
+    for _ in range(PEAKS_PER_OVERVIEW):
+        tilt, y, x = np.unravel_index(scores.argmax(), scores.shape)
+        yield float(scores[tilt, y, x]), float(TILTS[tilt]), np.array([x, y])
+        scores[:, max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4] = -np.inf
+
+
+def log_scale_prior(layout: Layout, scale: float) -> float:
+    """Return the log prior of one placing at this scale: log-normal around the training scales.
+
+    A small object has 1 / scale² times as many places to be, and as many more chances of a false match.
+    """
+    low, high = np.log(layout.scales)
+    deviation = max((high - low) / 4, LEAST_SCALE_DEVIATION)
+    return 2 * math.log(scale) - 0.5 * ((math.log(scale) - (low + high) / 2) / deviation) ** 2
 
 
 def search(
@@ -74,19 +94,20 @@ def search(
     keys = (layout.mean[key_landmarks(layout.mean)] - centre) / SHRINK
     offsets = np.array([Pose(angle=tilt).apply(keys) for tilt in TILTS])
 
-    def peaks(overview: tuple[float, float]) -> list[tuple[float, Pose]]:
-        scale, angle = overview
-        frame, size = _whole_image(pixels.shape, scale * SHRINK, angle)
-        scores, found = placement_scores(key_fields(render(pixels, frame, size)), offsets), []
-        for _ in range(PEAKS_PER_OVERVIEW):
-            tilt, y, x = np.unravel_index(scores.argmax(), scores.shape)
-            pose = pose_through(centre, frame.apply(np.array([x, y])), scale, angle + float(TILTS[tilt]))
-            found.append((float(scores[tilt, y, x]), pose))
-            scores[:, max(y - 3, 0) : y + 4, max(x - 3, 0) : x + 4] = -np.inf
-        return found
+    def scan(overview: tuple[float, float]) -> tuple[Array, Pose]:
+        frame, size = _whole_image(pixels.shape, overview[0] * SHRINK, overview[1])
+        return placement_scores(key_fields(render(pixels, frame, size)), offsets), frame
 
-    ranked = sorted((peak for some in thread_map(peaks, overviews, n_threads) for peak in some), key=lambda p: -p[0])
-    return [pose for _, pose in ranked[:n_candidates]]
+    scans = thread_map(scan, overviews, n_threads)
+    level, spread = np.mean([(scores.mean(), scores.std()) for scores, _ in scans], axis=0)
+    candidates = []
+    for scores, frame in scans:
+        for score, tilt, place in peaks(scores):
+            pose = pose_through(centre, frame.apply(place), frame.scale / SHRINK, frame.angle + tilt)
+            # Scores in clutter are roughly Gaussian, so z deviations above them is a log odds of z² / 2.
+            z = max(score - level, 0) / max(spread, 1e-9)
+            candidates.append((z**2 / 2 + log_scale_prior(layout, pose.scale), pose))
+    return [pose for _, pose in sorted(candidates, key=lambda pair: -pair[0])[:n_candidates]]
 
 
 def _whole_image(shape: tuple[int, ...], scale: float, angle: float) -> tuple[Pose, tuple[int, int]]:

@@ -67,7 +67,7 @@ def sample_simple(
 ) -> tuple[Array, float]:
     """Return samples (k, n, 2) of the posterior in a view, and their mean log likelihood a landmark."""
     logs = log_likelihoods(model, view, settings)
-    sweeps = [points for points, _ in gibbs_sweeps(Fields(np.exp(logs.values), logs.corners), model.layout.mean, settings, rng)]
+    sweeps = [points for points, _ in gibbs_sweeps(logs.exp(), model.layout.mean, settings, rng)]
     samples = np.concatenate(sweeps[len(sweeps) // 3 :])
     return samples, float(logs.total(samples).mean()) / samples.shape[1]
 

@@ -8,12 +8,14 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from ibayes._checks import check_range
 from ibayes._types import Array
 from ibayes.io.images import ImageSource, working_image
 from ibayes.supervised.views import Examples, learn_layout, shape_radius
 
 MAX_TRAINING_IMAGES = 5000
 MAX_LANDMARKS = 1000
+MAX_ANNOTATIONS = 500_000
 SMALLEST_RADIUS = 2.0  # working pixels
 
 
@@ -31,12 +33,14 @@ def read_examples(
     images: Sequence[ImageSource], landmarks: Iterable[ArrayLike], working_size: int, radius: float
 ) -> Examples:
     """Bring images and their landmarks to working size."""
-    shapes = [np.array(points, float) for points in landmarks]
-    if len(shapes) != len(images):
-        raise ValueError(f"there are {len(images)} images but {len(shapes)} sets of landmarks; each image needs one")
+    given = list(islice(landmarks, MAX_TRAINING_IMAGES + 1))
+    if len(given) != len(images):
+        raise ValueError(f"there are {len(images)} images but {len(given)} sets of landmarks; each image needs one")
     names = [os.fspath(im) if isinstance(im, str | os.PathLike) else f"image {k}" for k, im in enumerate(images)]
+    shapes = [_as_numbers(name, points) for name, points in zip(names, given, strict=True)]
     for name, shape in zip(names, shapes, strict=True):
         _check_shape(name, shape, shapes[0])
+    check_range("the number of images times that of landmarks", len(shapes) * len(shapes[0]), 1, MAX_ANNOTATIONS)
     pictures = []
     for name, image, shape in zip(names, images, shapes, strict=True):
         photo = working_image(image, working_size)
@@ -44,6 +48,13 @@ def read_examples(
         _check_placing(name, shape, photo.pixels)
         pictures.append(photo.pixels)
     return Examples(pictures, np.array(shapes), learn_layout(np.array(shapes), radius))
+
+
+def _as_numbers(name: str, points: ArrayLike) -> Array:
+    try:
+        return np.array(points, float)
+    except (TypeError, ValueError):
+        raise ValueError(f"the landmarks of {name} must be (x, y) numbers; read_landmarks reads a file") from None
 
 
 def _check_shape(name: str, shape: Array, first: Array) -> None:

@@ -18,7 +18,8 @@ from ibayes.model.pose import Pose, fit_pose, wrap_angle
 LARGEST_ENLARGEMENT = 1.5  # enlarging a small object further adds time but no detail
 BORDER = 12  # pixels around the windows, for the filters to see
 PROCRUSTES_ROUNDS = 3
-WINDOW_REACH = (15, 40)
+WINDOW_REACH = (15, 40)  # the least and the greatest, in pixels
+EXACT = (Pose(),)  # no error of pose
 
 
 @dataclass(frozen=True)
@@ -109,7 +110,7 @@ class Examples:
     shapes: Array
     layout: Layout
 
-    def views(self, shrink: float = 1.0, jitters: Sequence[Pose] = (Pose(),)) -> Iterator[tuple[Array, Array]]:  # noqa: B008
+    def views(self, shrink: float = 1.0, jitters: Sequence[Pose] = EXACT) -> Iterator[tuple[Array, Array]]:
         """Yield each image's view, `shrink` times smaller, with its landmarks; once for each error of pose."""
         height, width = (math.ceil(side / shrink) for side in self.layout.size)
         mean = self.layout.mean / shrink
@@ -117,7 +118,8 @@ class Examples:
         for pixels, shape in zip(self.images, self.shapes, strict=True):
             true = fit_pose(self.layout.mean, shape)
             for jitter in jitters:
-                pose = pose_through(centre, shape.mean(axis=0), true.scale * shrink * jitter.scale, true.angle + jitter.angle)
+                scale, angle = true.scale * shrink * jitter.scale, true.angle + jitter.angle
+                pose = pose_through(centre, shape.mean(axis=0), scale, angle)
                 yield render(pixels, pose, (height, width)), pose.undo(shape)
 
 

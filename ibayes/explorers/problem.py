@@ -100,7 +100,6 @@ def explore_puzzle_solution(method: str = "grid") -> Stepper:
         slow=True,
         total=_VIEWS,
         start=-1,
-        label="images matched",
         interval=1200,
         truth=toggle("true outline", True),
     )

@@ -204,7 +204,8 @@ def _draw_nodes(ax: Axes, match: Match, colours: Mapping[int, Array], panel_widt
     coloured = np.isin(match.node_ids, list(colours))
     faces = np.array([colours.get(node, np.ones(3)) for node in match.node_ids.tolist()]).reshape(-1, 3)
     largest = min(panel_width / 22, 10, 0.55 * _node_spacing(ax, match.points, panel_width))
-    smallest = 0.3 if match.found else 0.8  # a guess has hardly any association, and must still show
+    # A guess has hardly any association, and must still show.
+    smallest = np.where(coloured, 0.5, 0.3) if match.found else 0.8
     diameters = max(largest, 2.5) * (smallest + (1 - smallest) * match.association) * np.where(coloured, 1.0, 0.55)
     order = np.argsort(coloured, kind="stable")  # the object's nodes go on top
     ax.scatter(

@@ -9,9 +9,11 @@ pixel. *Steering* undoes a turn or a change of size by reading the jet from othe
 from ibayes.gabor.bank import GaborBank
 from ibayes.gabor.fields import log_likelihood_field, similarity_field
 from ibayes.gabor.filters import (
+    filter_image,
     filter_widths,
     impulse_response,
     impulse_response_1d,
+    measure_widths,
     transfer_function,
     transfer_function_1d,
 )
@@ -21,11 +23,13 @@ from ibayes.gabor.steering import steer_jets, steer_responses, steering_weights
 __all__ = [
     "NORM_FLOOR",
     "GaborBank",
+    "filter_image",
     "filter_widths",
     "impulse_response",
     "impulse_response_1d",
     "jets_at",
     "log_likelihood_field",
+    "measure_widths",
     "normalise",
     "similarity",
     "similarity_field",

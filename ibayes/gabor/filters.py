@@ -86,3 +86,46 @@ def filter_widths(frequency: float, sigma: float = math.pi) -> tuple[float, floa
     """
     check_filter(frequency, sigma)
     return sigma / (math.sqrt(2) * frequency), frequency / (2 * math.sqrt(2) * math.pi * sigma)
+
+
+def measure_widths(wave: ArrayLike) -> tuple[float, float]:
+    """Measure Δu and Δω, as in `filter_widths`, of any 1-D filter that is sampled at each pixel.
+
+    Examples
+    --------
+    >>> widths = measure_widths(impulse_response_1d(np.arange(-60, 61), frequency=0.5))
+    >>> bool(np.allclose(widths, filter_widths(0.5), rtol=1e-3))
+    True
+    """
+    wave = np.asarray(wave)
+    if wave.ndim != 1 or not np.isfinite(wave).all() or not wave.any():
+        raise ValueError("the filter must be a finite 1-D array that is not all zero")
+
+    def deviation(axis: Array, values: Array) -> float:
+        return math.sqrt(np.cov(axis, aweights=np.abs(values) ** 2, bias=True))
+
+    return deviation(np.arange(len(wave)), wave), deviation(np.fft.fftfreq(len(wave)), np.fft.fft(wave))
+
+
+def filter_image(image: ArrayLike, frequency: float, orientation: float = 0.0, sigma: float = math.pi) -> Array:
+    """Convolve an image with one filter at any orientation, by multiplying its spectrum with (2.2).
+
+    The image is mirrored at its borders, and its values are taken as they are. For many filters,
+    `GaborBank.transform` is much faster.
+
+    Examples
+    --------
+    >>> stripes = np.cos(0.5 * np.arange(80)) * np.ones((60, 1))
+    >>> print(abs(filter_image(stripes, frequency=0.5)[30, 40]).round(2))
+    0.5
+    """
+    check_filter(frequency, sigma)
+    pixels = np.asarray(image)
+    if pixels.ndim != 2 or pixels.size == 0 or pixels.dtype.kind not in "biuf" or not np.isfinite(pixels).all():
+        raise ValueError(f"the image must be a 2-D array of finite grey values, not {pixels.dtype} {pixels.shape}")
+    height, width = pixels.shape
+    # With its mirror images it tiles the plane without a seam, which is what the FFT takes it to do.
+    tile = np.pad(pixels.astype(float), [(0, height), (0, width)], "symmetric")
+    omega_v, omega_u = (2 * math.pi * np.fft.fftfreq(side) for side in tile.shape)
+    gain = transfer_function(omega_u, omega_v[:, None], frequency, orientation, sigma)
+    return np.fft.ifft2(np.fft.fft2(tile) * gain)[:height, :width]

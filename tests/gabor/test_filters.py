@@ -48,3 +48,29 @@ def test_bad_parameters(frequency, sigma):
     for function in (gabor.impulse_response, gabor.transfer_function):
         with pytest.raises(ValueError, match="positive and finite"):
             function(0, 0, frequency, sigma=sigma)
+
+
+@pytest.mark.parametrize("step", range(6))
+def test_one_filter_agrees_with_the_bank(step):
+    image = np.random.default_rng(0).random((37, 50))
+    expected = gabor.GaborBank([0.6], truncate=6).transform(image)[0, step]
+    np.testing.assert_allclose(gabor.filter_image(image, 0.6, step * np.pi / 6), expected, atol=1e-6)
+
+
+@pytest.mark.parametrize("image", [np.zeros((4, 4, 3)), np.zeros((0, 4)), [[np.nan]], [[1j]]])
+def test_one_filter_refuses_what_is_no_grey_image(image):
+    with pytest.raises(ValueError, match="2-D array of finite grey values"):
+        gabor.filter_image(image, 0.5)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_no_window_beats_the_uncertainty_bound(seed):
+    rng, u = np.random.default_rng(seed), np.arange(-128, 128)
+    window = np.exp(-((u[:, None] - rng.uniform(-20, 20, 3)) ** 2) / rng.uniform(20, 200, 3)).sum(axis=1)
+    assert math.prod(gabor.measure_widths(window * np.exp(0.5j * u))) > 1 / (4 * math.pi)
+
+
+@pytest.mark.parametrize("wave", [np.zeros(5), np.ones((3, 3)), [1, np.inf], []])
+def test_widths_need_a_one_dimensional_filter(wave):
+    with pytest.raises(ValueError, match="finite 1-D"):
+        gabor.measure_widths(wave)

@@ -6,6 +6,7 @@ from typing import Any
 from ibayes.io.archive import read_kind
 from ibayes.supervised.aam import AppearanceLocator, AppearanceSettings
 from ibayes.supervised.base import Location, Locator
+from ibayes.supervised.components import ShapeModel
 from ibayes.supervised.covariance import CovarianceLocator, CovarianceSettings
 from ibayes.supervised.ebgm import BunchGraphLocator, BunchGraphSettings
 from ibayes.supervised.simple import SimpleLocator, SimpleSettings
@@ -26,6 +27,7 @@ __all__ = [
     "CovarianceSettings",
     "Location",
     "Locator",
+    "ShapeModel",
     "SimpleLocator",
     "SimpleSettings",
     "load_locator",

@@ -186,12 +186,18 @@ class Locator(ABC, Generic[Settings, Model]):
         The landmarks are `points`, or else those that `locate` finds.
         """
         layout, photo = self.model.layout, working_image(image, self.settings.working_size)
-        shape = np.asarray(self.locate(image).points if points is None else points, float)
-        if shape.shape != layout.mean.shape or not np.isfinite(shape).all():
-            raise ValueError(f"points must be finite, with shape {layout.mean.shape}; their shape is {shape.shape}")
-        shape = photo.to_working(shape)
+        shape = photo.to_working(self._given_or_found(image, points))
         pose = fit_pose(layout.mean, shape)
         return render(photo.pixels, pose, layout.size), pose.undo(shape)
+
+    def _given_or_found(self, image: ImageSource, points: ArrayLike | None) -> Array:
+        shape, wanted = (
+            np.asarray(self.locate(image).points if points is None else points, float),
+            self.model.layout.mean,
+        )
+        if shape.shape != wanted.shape or not np.isfinite(shape).all():
+            raise ValueError(f"points must be finite, with shape {wanted.shape}; their shape is {shape.shape}")
+        return shape
 
     def _best_view(self, model: Model, pixels: Array) -> tuple[Array, Pose]:
         layout, settings = model.layout, self.settings

@@ -1,19 +1,23 @@
 """The covariance prior (the paper's section 4.2): shapes vary along their principal components."""
 
 import math
+import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ibayes._types import Array
 from ibayes.io.images import ImageSource, working_image
+from ibayes.model.pose import fit_pose
 from ibayes.sampling import metropolis_accept
 from ibayes.supervised.base import check_count
 from ibayes.supervised.bayesian import BayesianLocator, FeatureModel, learn_features, log_likelihoods
 from ibayes.supervised.components import ShapeModel, fit_shape_model
 from ibayes.supervised.fields import Fields
+from ibayes.supervised.mesh import morph
 from ibayes.supervised.simple import SimpleSettings, sample_simple
 from ibayes.supervised.views import Examples
 
@@ -112,6 +116,25 @@ class CovarianceLocator(BayesianLocator[CovarianceSettings, CovarianceModel]):
     model_type = CovarianceModel
     fewest_images = 2
     uses_unlabelled = True
+
+    def morph(self, image: ImageSource, weights: ArrayLike, points: ArrayLike | None = None) -> tuple[Array, Array]:
+        """Warp an image along the principal components (the paper's Figure 2).
+
+        Parameters
+        ----------
+        image : path, PIL image or array
+        weights : list of float
+            How many standard deviations of each leading component to add.
+        points : (n, 2) array, optional
+            The image's landmarks; by default those that `locate` finds.
+
+        Returns
+        -------
+        The grey image at its own size, and its moved landmarks.
+        """
+        prior, shape = self.model.shape, self._given_or_found(image, points)
+        moved = shape + (prior.shape(weights) - prior.mean) @ fit_pose(prior.mean, shape).matrix.T
+        return morph(working_image(image, sys.maxsize).pixels, shape, moved), moved
 
     def _learn(self, examples: Examples, unlabelled: Sequence[ImageSource]) -> CovarianceModel:
         features = learn_features(examples, self.settings)

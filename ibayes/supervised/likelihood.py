@@ -97,14 +97,21 @@ class JetLikelihood:
         """How many numbers describe a jet: d - 1 angles, d phases and the energy."""
         return 2 * self.phase.means.shape[1]
 
-    def distances(self, view: Array, corners: Array | None = None, side: int = 0) -> Array:
-        """Return -2 log of (4): over the whole view, or in windows with the given top left `corners` and `side`."""
+    def factor_distances(self, view: Array, corners: Array | None = None, side: int = 0) -> Array:
+        """Return -2 log of each factor of (4), as (3, n, height, width).
+
+        The fields cover the whole view, or else windows with the given top left `corners` and `side`.
+        """
         count = len(self.phase.means)
-        out = np.zeros((count, *(view.shape if corners is None else (side, side))), np.float32)
+        out = np.zeros((3, count, *(view.shape if corners is None else (side, side))), np.float32)
         features = jet_features(transform(view, self.frequencies))
-        for gaussians, part in zip((self.amplitude, self.phase, self.energy), features, strict=True):
-            gaussians.add_distances(part, np.zeros((count, 2)) if corners is None else corners, out)
+        for gaussians, part, fields in zip((self.amplitude, self.phase, self.energy), features, out, strict=True):
+            gaussians.add_distances(part, np.zeros((count, 2)) if corners is None else corners, fields)
         return out
+
+    def distances(self, view: Array, corners: Array | None = None, side: int = 0) -> Array:
+        """Return -2 log of (4), as (n, height, width). The arguments are those of `factor_distances`."""
+        return self.factor_distances(view, corners, side).sum(axis=0)
 
 
 def fit_likelihood(

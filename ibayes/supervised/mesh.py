@@ -4,6 +4,7 @@ from itertools import combinations
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.interpolate import LinearNDInterpolator
 from scipy.ndimage import map_coordinates
 from scipy.spatial import Delaunay
 
@@ -20,19 +21,9 @@ def delaunay_edges(points: Array) -> Array:
     return np.array(sorted(pairs), np.intp).reshape(-1, 2)
 
 
-def barycentric_weights(vertices: Array, pixels: Array) -> tuple[Array, Array]:
-    """Return which pixels (p, 2) lie in a triangle of the vertices (v, 2), and the weights W (inside, v) of those.
-
-    W @ vertices gives the pixels back, and W @ moved vertices is the piecewise affine warp.
-    """
-    triangles = Delaunay(vertices)
-    found = triangles.find_simplex(pixels)
-    inside = found >= 0
-    maps = triangles.transform[found[inside]]
-    two = np.einsum("pij,pj->pi", maps[:, :2], pixels[inside] - maps[:, 2])
-    weights = np.zeros((len(two), len(vertices)))
-    np.put_along_axis(weights, triangles.simplices[found[inside]], np.column_stack([two, 1 - two.sum(axis=1)]), axis=1)
-    return inside, weights
+def piecewise_affine(vertices: Array, values: Array, pixels: Array) -> Array:
+    """Blend `values` (v, c) linearly over each triangle of the vertices (v, 2). A pixel outside them all gets NaN."""
+    return LinearNDInterpolator(vertices, values)(pixels)
 
 
 def pixels_around(shape: Array, margin: float, spacing: float) -> tuple[Array, Array]:
@@ -46,9 +37,10 @@ def pixels_around(shape: Array, margin: float, spacing: float) -> tuple[Array, A
     vertices = np.concatenate([shape, shape[outermost] + margin * directions])
     xs, ys = (np.arange(column.min() + spacing / 2, column.max(), spacing) for column in vertices.T)
     lattice = np.stack(np.meshgrid(xs, ys), axis=-1).reshape(-1, 2)
-    inside, weights = barycentric_weights(vertices, lattice)
     identity = np.eye(len(shape))
-    return lattice[inside], weights @ np.concatenate([identity, identity[outermost]])
+    weights = piecewise_affine(vertices, np.concatenate([identity, identity[outermost]]), lattice)
+    inside = np.isfinite(weights[:, 0])
+    return lattice[inside], weights[inside]
 
 
 def morph(image: ArrayLike, points: ArrayLike, moved: ArrayLike) -> Array:
@@ -71,6 +63,5 @@ def morph(image: ArrayLike, points: ArrayLike, moved: ArrayLike) -> Array:
     height, width = image.shape
     corners = np.array([[-1, -1], [width, -1], [-1, height], [width, height]])
     pixels = np.indices(image.shape)[::-1].reshape(2, -1).T
-    _, weights = barycentric_weights(np.concatenate([moved, corners]), pixels)
-    sources = weights @ np.concatenate([points, corners])
+    sources = piecewise_affine(np.concatenate([moved, corners]), np.concatenate([points, corners]), pixels)
     return map_coordinates(image, sources.T[::-1], order=1, mode="nearest").reshape(image.shape)

@@ -46,10 +46,10 @@ cdef cloned likelihoods(
 
 
 cdef cloned vote(
-    const float* field, Py_ssize_t height, Py_ssize_t width, float gain, float side, const float* across,
-    floats_out rows, floats_out product, Py_ssize_t product_step,
+    const float* field, Py_ssize_t height, Py_ssize_t width, float chance, float gain, float side,
+    const float* across, floats_out rows, floats_out product, Py_ssize_t product_step,
 ) noexcept nogil:
-    """product *= 1 + gain * (field blurred by (side, 1, side) both ways).
+    """product *= 1 - chance + gain * (field blurred by (side, 1, side) both ways).
 
     Rows run in whole vectors: `across` holds each column's three taps, with zeros past the field's edges.
     """
@@ -63,7 +63,8 @@ cdef cloned vote(
         for block in range((width + LINE - 1) // LINE):
             for x in range(block * LINE, block * LINE + LINE):
                 product[y * product_step + x] *= (
-                    <float>1 + row[x] * across[x] + row[x - 1] * across[x + span] + row[x + 1] * across[x + 2 * span]
+                    <float>1 + (row[x] - chance) * across[x]
+                    + row[x - 1] * across[x + span] + row[x + 1] * across[x + 2 * span]
                 )
 
 
@@ -76,20 +77,21 @@ cdef cloned take_logs(floats_out product, Py_ssize_t count, floats_out total) no
 
 def add_votes(
     const float[:, :, ::1] tiles not None, Py_ssize_t height, Py_ssize_t width, const float[:, ::1] jets not None,
-    const float[::1] odds not None, const Py_ssize_t[:, ::1] corners not None, float side,
+    const float[::1] chances not None, const Py_ssize_t[:, ::1] corners not None, float side,
     float[:, ::1] total not None,
 ):
-    """Add log(1 + odds[i] * blurred r_i) to `total` for each node i, with the field's corner at (x, y) `corners[i]`.
+    """Add log(1 - P_i + P_i * blurred r_i) to `total` for each node i, with the field's corner at (x, y) `corners[i]`.
 
-    r_i is exp(jets[i] . jet of the pixel) over its mean. `tiles` holds the pixels' jets, as (tiles, depth, TILE).
+    r_i is exp(jets[i] . jet of the pixel) over its mean, and P_i is `chances[i]`. `tiles` holds the pixels' jets,
+    as (tiles, depth, TILE).
     """
     cdef Py_ssize_t n_nodes = jets.shape[0], depth = jets.shape[1], n_pixels = height * width, node, j, n_jets
     if (
         not (0 < height <= total.shape[0] and 0 < width <= total.shape[1] and depth > 0)
         or (tiles.shape[0], tiles.shape[1], tiles.shape[2]) != ((n_pixels + TILE - 1) // TILE, depth, TILE)
-        or (odds.shape[0], corners.shape[0], corners.shape[1]) != (n_nodes, n_nodes, 2)
+        or (chances.shape[0], corners.shape[0], corners.shape[1]) != (n_nodes, n_nodes, 2)
     ):
-        raise ValueError("the jets, odds or corners do not fit the tiles")
+        raise ValueError("the jets, chances or corners do not fit the tiles")
     for node in range(n_nodes):
         if not (0 <= corners[node, 0] <= total.shape[1] - width and 0 <= corners[node, 1] <= total.shape[0] - height):
             raise ValueError("a node's field falls outside the grid")
@@ -108,9 +110,9 @@ def add_votes(
             likelihoods(&tiles[0, 0, 0], n_pixels, &jets[done, 0], depth, n_jets, fields, field_step, means)
             for j in range(n_jets):
                 vote(
-                    fields + j * field_step, height, width, odds[done] / means[j], side, &across[0, 0],
-                    fields + BATCH * field_step, &product[corners[done, 1] * total.shape[1] + corners[done, 0]],
-                    total.shape[1],
+                    fields + j * field_step, height, width, chances[done], chances[done] / means[j], side,
+                    &across[0, 0], fields + BATCH * field_step,
+                    &product[corners[done, 1] * total.shape[1] + corners[done, 0]], total.shape[1],
                 )
                 done += 1
                 if done % FACTORS == 0 or done == n_nodes:

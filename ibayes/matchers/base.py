@@ -179,9 +179,12 @@ class Matcher(ABC, Generic[Settings, State, Step]):
             return self._carry(self._carry(points, source, halfway), halfway, target)
         if len(shared) == 0:
             raise ValueError(f"images {source} and {target} have no node in common")
-        on_object = np.isin(shared, self._object_nodes(self.state))
-        weights = first.association[here] * second.association[there] * np.where(on_object, 1.0, 0.2)
+        weights = self._trust(first)[here] * self._trust(second)[there]
         return carry_points(points, first.points[here], second.points[there], weights)
+
+    def _trust(self, match: Match) -> Array:
+        """Return how far to trust the place of each node."""
+        return match.association * np.where(np.isin(match.node_ids, self._object_nodes(self.state)), 1.0, 0.45)
 
     @property
     def settings(self) -> Settings:

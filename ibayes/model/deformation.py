@@ -12,7 +12,8 @@ from ibayes.model.pose import centroid, fit_pose
 # (height, width) in pixels. The narrow bumps let one part, such as an eye, move without dragging the rest along.
 BUMPS = ((2.0, 45.0), (2.0, 8.0))
 SHEAR = 0.03  # the deviation of the affine part's slopes
-NEGLIGIBLE = 0.03  # of the largest weight
+NEGLIGIBLE = 0.05  # of a good node's weight
+BENT = 2.0  # pixels by which the nodes of an object that bends typically miss the pose
 
 
 def squared_distances(first: Array, second: Array) -> Array:
@@ -27,10 +28,10 @@ def displacement_covariance(first: Array, second: Array) -> Array:
     return bumps + SHEAR**2 * (first @ second.T) + 1
 
 
-def carry_points(points: Array, source: Array, target: Array, weights: Array, *, noise: float = 1.4) -> Array:
+def carry_points(points: Array, source: Array, target: Array, weights: Array, *, noise: float = 1.1) -> Array:
     """Carry any `points` of one view into another, given where the nodes lie in both.
 
-    `weights` say how far to trust each node; one with the largest weight is off by about `noise` pixels.
+    `weights` say how far to trust each node; one of the best is off by about `noise` pixels.
 
     Examples
     --------
@@ -38,10 +39,13 @@ def carry_points(points: Array, source: Array, target: Array, weights: Array, *,
     >>> carry_points(np.array([[5.0, 5.0]]), nodes, 2 * nodes + 1, np.ones(3)).round(3)
     array([[11., 11.]])
     """
-    weights = (weights + 1e-12) / (weights.max() + 1e-12)
+    weights = (weights + 1e-12) / (np.percentile(weights, 90) + 1e-12)
     kept = weights >= min(NEGLIGIBLE, np.sort(weights)[-3:][0])
     centre, weights = centroid(source, weights), weights[kept]
     source, target, points = source[kept] - centre, target[kept], points - centre
+    # Where the pose alone fits well, the object is rigid, and what is left over is mostly noise.
+    leftover = np.median(np.linalg.norm(target - fit_pose(source, target, weights).apply(source), axis=1))
+    noise *= np.clip(BENT / (leftover + 1e-12), 1, 5)
     covariance, trust = displacement_covariance(source, source), weights
     for _ in range(2):
         pose = fit_pose(source, target, trust)
@@ -49,5 +53,5 @@ def carry_points(points: Array, source: Array, target: Array, weights: Array, *,
         pull = np.linalg.solve(covariance + np.diag(noise**2 / trust), offsets)
         # A node that disagrees with its neighbours is probably matched wrongly.
         misfit = ((offsets - covariance @ pull) ** 2).sum(axis=1)
-        trust = weights / (1 + misfit / (2 * noise) ** 2)
+        trust = weights / (1 + misfit / (2.5 * noise) ** 2)
     return pose.apply(points) + displacement_covariance(points, source) @ pull

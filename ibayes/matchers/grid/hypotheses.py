@@ -115,10 +115,14 @@ def follow(branch: Branch, photo: Photo, holding: bool, settings: GridSettings) 
     """Return the hypothesis that has taken this branch."""
     parent = branch.parent
     sighting = sight(parent.model, photo, branch.fit, branch.found, settings)
+    history = parent.history
+    if branch.found and parent.model.n_images == 1:  # the first news of which of the seed's nodes are on the object
+        association = parent.model.everywhere(sighting.match.node_ids, sighting.match.association)
+        history = (replace(history[0], association=association), *history[1:])
     return replace(
         parent,
         model=learn(parent.model, sighting),
-        history=(*parent.history, parent.report(sighting)),
+        history=(*history, parent.report(sighting)),
         sightings=(*parent.sightings, sighting) if holding else (),
         evidence=branch.evidence,
     )

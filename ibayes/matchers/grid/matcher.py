@@ -102,6 +102,17 @@ class GridMatcher(Matcher[GridSettings, GridState, GridStep]):
         best = state.hypotheses[0]
         return np.flatnonzero(best.model.seen >= MOSTLY_SEEN) + best.first_id
 
+    def _trust(self, match: Match) -> Array:
+        """A node that did not match still lies on the bent shape, and so counts for a little."""
+        best = self.state.hypotheses[0]
+        variances = np.trace(match.covariances, axis1=1, axis2=2) / 2
+        seen = best.model.seen[match.node_ids - best.first_id]
+        return (
+            np.sqrt(seen)
+            * (0.2 + match.association)
+            / (0.5 + variances / np.average(variances, weights=match.association + 1e-9))
+        )
+
     def _carry(self, points: Array, source: int, target: int) -> Array:
         """Two later images may have few nodes in common, but the first image has them all."""
         history = self._history(self.state)

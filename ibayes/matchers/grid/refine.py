@@ -1,7 +1,7 @@
 """A close look at one pose: alternate between each node's posterior in a window, and a smooth bend of the shape."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy.special import expit
@@ -12,7 +12,7 @@ from ibayes._types import Array
 from ibayes.matchers.grid.bending import bend, bending_basis
 from ibayes.matchers.grid.jets import Patch, Photo, as_tiles
 from ibayes.matchers.grid.model import NEAR, ObjectModel, Sighting
-from ibayes.matchers.grid.search import MATCH_RATE, log_scale_prior
+from ibayes.matchers.grid.search import log_pose_prior
 from ibayes.matchers.grid.settings import GridSettings, Stage
 from ibayes.matchers.match import Match
 from ibayes.model.association import log_node_likelihood, posterior_association
@@ -20,9 +20,11 @@ from ibayes.model.pose import Pose, fit_pose
 
 MARGIN = WINDOW_SIDE // 2 + 4  # pixels of a patch beyond its outermost nodes
 BACKGROUND_SAMPLES = 700  # pixels that estimate a node's mean likelihood
+MATCH_RATE = 0.7  # how often a node on the object matches
 COUPLING = 0.5  # neighbours see the same pixels, so each counts for less than one measurement
 USUAL_SPACING = 8.0  # for which the bumps' widths are stated
 WORTH_A_LOOK = 0.1  # the share of the nodes around one that must show the object
+PRIOR_WEIGHT = 1.5  # more nodes count the same pixels again here than in the search
 OWN_PULL = 0.8
 
 
@@ -42,7 +44,7 @@ class Fit:
     in_view, inside, association
         Whether a node falls in the image; the probability that the object shows around it; and that it is matched too.
     evidence : float
-        log p(image, bend, scale) / p(image | no object).
+        log p(image, bend) / p(image | no object).
     patch : Patch
     """
 
@@ -95,6 +97,19 @@ def associate(model: ObjectModel, nodes: Array, log_ratios: Array, in_view: Arra
     return inside, inside * posterior_association(log_ratios, MATCH_RATE), float(evidence)
 
 
+def uncertainty_factor(fit: Fit, model: ObjectModel) -> float:
+    """Return by how much to widen the covariances, from how far the nodes' peaks stray from the bent shape.
+
+    The likelihood is equally steep for every object. But two photos of one thing agree better than it expects, and
+    two things of one kind worse. The law is fitted so that 90% ellipses hold the truth about that often.
+    """
+    offsets = (fit.points - fit.shape) / OWN_PULL
+    scaled = np.linalg.solve(fit.covariances, offsets[..., None])[..., 0]
+    weights = fit.association * model.seen[fit.nodes] ** 2 + 1e-9
+    stray = np.average(np.sqrt((offsets * scaled).sum(axis=1)), weights=weights)
+    return float(np.clip(stray**3, 0.1, 10))
+
+
 def refine(model: ObjectModel, photo: Photo, pose: Pose, nodes: Array, shape: Array, trust: Array, stage: Stage) -> Fit:
     """Bend the model onto the image, starting from `shape`. `trust` is a guess of where the object is."""
     reference, in_view = model.positions[nodes], photo.holds(shape)
@@ -112,25 +127,27 @@ def refine(model: ObjectModel, photo: Photo, pose: Pose, nodes: Array, shape: Ar
     matched = association[:, None]
     offsets, shape = OWN_PULL * matched * means, pose.apply(reference + displacements)
     covariances = (matched * covariances + (1 - matched) * [spread**2, 0, spread**2])[:, [[0, 1], [1, 2]]]
-    best_pose = fit_pose(reference, shape, association + 1e-3)
+    covariances += np.eye(2) * stage.step**2 / 50  # a peak on one pixel is not a point
     return Fit(
         nodes=nodes,
-        pose=best_pose,
+        pose=fit_pose(reference, shape, association + 1e-3),
         shape=shape,
         points=shape + offsets @ pose.matrix.T,
         covariances=pose.matrix @ covariances @ pose.matrix.T,
         in_view=in_view,
         inside=inside,
         association=association,
-        evidence=evidence - energy + 1.5 * log_scale_prior(best_pose.scale),
+        evidence=evidence - energy,
         patch=windows.patch,
     )
 
 
 def coarse_fit(model: ObjectModel, photo: Photo, pose: Pose, settings: GridSettings) -> Fit:
-    """Weigh a pose by all the live nodes."""
+    """Weigh a pose by all the live nodes, and by its prior."""
     nodes = model.live
-    return refine(model, photo, pose, nodes, pose.apply(model.positions[nodes]), model.prior[nodes], settings.coarse)
+    fit = refine(model, photo, pose, nodes, pose.apply(model.positions[nodes]), model.prior[nodes], settings.coarse)
+    log_prior = log_pose_prior(fit.pose.scale, fit.pose.angle, settings.upright)
+    return replace(fit, evidence=fit.evidence + PRIOR_WEIGHT * log_prior)
 
 
 def sight(model: ObjectModel, photo: Photo, coarse: Fit, found: bool, settings: GridSettings) -> Sighting:
@@ -141,8 +158,9 @@ def sight(model: ObjectModel, photo: Photo, coarse: Fit, found: bool, settings: 
     fit = refine(model, photo, coarse.pose, nodes, shape, trust, settings.fine)
 
     score = coarse.evidence
+    covariances = fit.covariances * uncertainty_factor(fit, model)
     presence = 1.0 if found else np.clip(expit((score - settings.threshold) / 5), 1e-3, 0.5)
     association = presence * fit.association
-    match = Match(nodes, fit.points, fit.covariances, association, fit.pose.scale, fit.pose.angle, score, found)
+    match = Match(nodes, fit.points, covariances, association, fit.pose.scale, fit.pose.angle, score, found)
     jets = coarse.patch.read(fit.points), fit.patch.read(fit.points)
     return Sighting(match, fit.pose, fit.inside, *jets, cut_off=coarse.nodes[~coarse.in_view])

@@ -84,7 +84,9 @@ def with_moved_nodes(seed: Sighting, revised: Sighting) -> Sighting:
     match = replace(
         seed.match,
         points=merged(seed.match.points, revised.match.points),
-        covariances=merged(seed.match.covariances, revised.match.covariances),
+        covariances=merged(
+            0 * seed.match.covariances + revised.match.covariances.mean(axis=0), revised.match.covariances
+        ),
         association=merged(0 * seed.match.association, revised.match.association),
     )
     return replace(

@@ -5,8 +5,8 @@ Given the pose, the nodes are independent, so each one's position integrates out
     log p(image | pose) / p(image | no object) = sum_i log(1 - P_i + P_i (r_i * G)(t + s R(a) x_i))
 
 P_i is node i's prior association and x_i its reference position. r_i is its likelihood over that likelihood's mean
-in the image, so a node that looks like everything earns nothing. `* G` blurs by the node's own spread. For one
-scale and angle, the sum is a sum of shifted fields: a *plane* of the grid.
+in the image, so a node that looks like everything earns nothing. `* G` blurs by the node's own spread. A node
+that falls outside the image adds zero. For one scale and angle, the sum is one of shifted fields: a *plane* of the grid.
 """
 
 import math
@@ -31,8 +31,9 @@ ALL_ANGLES = tuple(math.radians(degrees) for degrees in range(-180, 180, 15))
 UPRIGHT_ANGLES = tuple(math.radians(degrees) for degrees in (-14, 0, 14))
 STRIDE = 2  # a cell of the grid is this many pixels of the coarse stage
 BLUR = 0.75  # G is (BLUR, 1, BLUR) cells, both ways
-MATCH_RATE = 0.7  # how often a node on the object matches
+VOTE_RATE = 0.45  # how often a node on the object matches within a cell of the unbent shape
 SCALE_PRIOR = 6.5  # nats against halving or doubling; steep, as neighbouring nodes count the same pixels again
+UPRIGHT_PRIOR = 3.0  # nats against a turn of 15 degrees, for an upright object
 HOPELESS = 25.0  # nats behind the best pose
 SAME_POSE = 22.0  # pixels that a node moves, at a typical distance from the centre
 TYPICAL_RADIUS = 45.0
@@ -79,19 +80,20 @@ class Ballot:
         self.nodes = voters(model, settings.search_nodes * max(4 - model.n_images, 1))
         self.centre = centroid(model.positions[self.nodes], model.prior[self.nodes])
         self.jets = model.templates(self.nodes, settings.coarse) @ turning_matrices(settings.coarse, self.angles)
-        self.chances = (MATCH_RATE * model.prior[self.nodes]).astype(np.float32)
+        self.chances = (VOTE_RATE * model.prior[self.nodes]).astype(np.float32)
         # A node at offset d from the centre, seen in cell c, votes for the centre being in cell c - d.
         offsets = np.rint(scale_and_turn(model.positions[self.nodes] - self.centre, 1 / self.cell, self.angles))
         self.margins = offsets.max(axis=1).astype(np.intp)
         self.corners = self.margins[:, None] - offsets.astype(np.intp)
         self.levels = thread_map(lambda scale: pyramid_level(photo, scale, settings), self.scales, n_threads)
         self.planes = list(product(range(len(self.scales)), range(len(self.angles))))
+        self.log_priors = np.array([[log_pose_prior(s, a, settings.upright) for a in self.angles] for s in self.scales])
         self.totals: dict[tuple[int, int], Array] = {}
 
     def vote(self, planes: list[tuple[int, int]], rows: slice | Array) -> None:
         """Add the votes of some of the nodes to some of the planes, each a (scale index, angle index)."""
         jets, corners = np.ascontiguousarray(self.jets[:, rows]), np.ascontiguousarray(self.corners[:, rows])
-        odds, extents = self.chances[rows] / (1 - self.chances[rows]), self.corners.max(axis=1).tolist()
+        chances, extents = self.chances[rows], self.corners.max(axis=1).tolist()
 
         def count(share: list[tuple[int, int]]) -> None:
             for scale, angle in share:
@@ -100,7 +102,7 @@ class Ballot:
                 if (scale, angle) not in self.totals:
                     self.totals[scale, angle] = np.zeros((height + down, width + across), np.float32)
                 add_votes(
-                    level.tiles, height, width, jets[angle], odds, corners[angle], BLUR, self.totals[scale, angle]
+                    level.tiles, height, width, jets[angle], chances, corners[angle], BLUR, self.totals[scale, angle]
                 )
 
         shares = [sorted(planes)[first :: self.n_threads] for first in range(self.n_threads)]
@@ -108,15 +110,15 @@ class Ballot:
 
     def peak(self, plane: tuple[int, int]) -> float:
         """Return the plane's highest log posterior, up to a constant."""
-        return float(self.totals[plane].max()) + log_scale_prior(self.scales[plane[0]])
+        return float(self.totals[plane].max() + self.log_priors[plane])
 
     def take_peak(self, plane: tuple[int, int]) -> tuple[float, ...]:
         """Return the plane's best (log posterior, scale, angle, x, y), and clear the cells around it."""
         total, scale = self.totals[plane], self.scales[plane[0]]
         row, column = divmod(int(total.argmax()), total.shape[1])
-        value = float(total[row, column]) + log_scale_prior(scale)
+        value = float(total[row, column] + self.log_priors[plane])
         x, y = ((column, row) - self.margins[plane[1]]) * self.cell * scale
-        total[max(row - 4, 0) : row + 5, max(column - 4, 0) : column + 5] = 0
+        total[max(row - 4, 0) : row + 5, max(column - 4, 0) : column + 5] = -np.inf
         return value, scale, self.angles[plane[1]], x, y
 
 
@@ -157,8 +159,7 @@ def pose_posterior(
     for scale, angle in ballot.planes:
         cells = places / (ballot.cell * ballot.scales[scale]) + ballot.margins[angle, ::-1, None, None]
         log_ratio[scale, angle] = map_coordinates(ballot.totals[scale, angle], cells, order=1, mode="nearest")
-    log_ratio += np.log1p(-ballot.chances).sum()  # the votes were log(1 + odds r)
-    log_posterior = log_ratio + np.array([log_scale_prior(scale) for scale in ballot.scales])[:, None, None, None]
+    log_posterior = log_ratio + ballot.log_priors[..., None, None].astype(np.float32)
     return PosePosterior(
         scales=np.array(ballot.scales) * frame.zoom.mean() / first.zoom.mean(),
         angles=np.array(ballot.angles),
@@ -195,9 +196,9 @@ def pyramid_level(photo: Photo, scale: float, settings: GridSettings) -> Patch:
     return photo.levels[scale]
 
 
-def log_scale_prior(scale: float) -> float:
-    """Return the log prior of a scale, up to a constant: Gaussian in its logarithm."""
-    return -SCALE_PRIOR * math.log2(scale) ** 2
+def log_pose_prior(scale: float, angle: float, upright: bool) -> float:
+    """Return the log prior, up to a constant: Gaussian in the log scale, and in the angle of an upright object."""
+    return -SCALE_PRIOR * math.log2(scale) ** 2 - upright * UPRIGHT_PRIOR * (angle / math.radians(15)) ** 2
 
 
 def pose_placing(point: Array, scale: float, angle: float, place: tuple[float, float]) -> Pose:

@@ -104,11 +104,11 @@ class GridSettings(MatcherSettings):
     max_nodes: int = 1200
     prior: float = 0.3
     region_prior: float = 0.6
-    search_nodes: int = 90
+    search_nodes: int = 100
     n_poses: int = 4
     n_hypotheses: int = 3
     threshold: float = 25.0
-    reviews: tuple[int, ...] = (4, 8)
+    reviews: tuple[int, ...] = (3, 6, 10)
     restarts: tuple[int, ...] = (3, 4, 6)
     max_held: int = 12
     coarse: Stage = COARSE
@@ -129,3 +129,6 @@ class GridSettings(MatcherSettings):
         }
         for name, (lowest, highest) in limits.items():
             check_range(name, getattr(self, name), lowest, highest)
+        for name in ("reviews", "restarts"):
+            for place, count in enumerate(getattr(self, name)):
+                check_range(f"each of the rising {name}", count, place + 3, 100)

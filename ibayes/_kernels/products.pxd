@@ -21,8 +21,8 @@ cdef inline void multiply_group(
     for block in range(TILE // width):
         for x in range(width):
             for j in range(n_jets):
-                sums[j][x] = jets[j * depth] * tile[block * width + x]
-        for k in range(1, depth):
+                sums[j][x] = 0
+        for k in range(depth):
             for x in range(width):
                 for j in range(n_jets):
                     sums[j][x] += jets[j * depth + k] * tile[k * TILE + block * width + x]

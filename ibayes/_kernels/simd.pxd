@@ -46,14 +46,18 @@ cdef enum:
     ROUNDER = 12582912  # 1.5 * 2^23: adding it rounds a float to a whole number, and leaves that in the lowest bits
 
 
+cdef inline float times_power_of_two(float value, int32_t rounded) noexcept nogil:
+    """2^n value, where `rounded` is the bits of ROUNDER + n."""
+    return bits_float(<int32_t>(<uint32_t>float_bits(value) + (<uint32_t>rounded << 23)))
+
+
 cdef inline float exp_from_parts(int32_t rounded, float r) noexcept nogil:
-    """2^n exp(r) for |r| up to log(2) / 2, where `rounded` is the bits of ROUNDER + n."""
+    """2^n exp(r) for |r| up to log(2) / 2, with `rounded` as above."""
     cdef float series = <float>0.00829031 * r + <float>0.04189793
     series = series * r + <float>0.16667636
     series = series * r + <float>0.49999149
     series = series * r + <float>0.99999971
-    series = series * r + <float>1
-    return bits_float(<int32_t>(<uint32_t>float_bits(series) + (<uint32_t>rounded << 23)))
+    return times_power_of_two(series * r + <float>1, rounded)
 
 
 cdef inline float fast_exp(float x) noexcept nogil:
@@ -62,6 +66,17 @@ cdef inline float fast_exp(float x) noexcept nogil:
     cdef float rounded = x * <float>1.44269504089 + <float>ROUNDER
     cdef float n = rounded - <float>ROUNDER
     return exp_from_parts(float_bits(rounded), (x - n * <float>0.693359375) + n * <float>2.12194440e-4)
+
+
+cdef inline float fast_exp2(float x) noexcept nogil:
+    """2^x within a relative 3e-7, for x within ±125. With no clamp and no change of base, it is the quickest."""
+    cdef float rounded = x + <float>ROUNDER
+    cdef float r = x - (rounded - <float>ROUNDER)
+    cdef float series = <float>0.001326473 * r + <float>0.009671513
+    series = series * r + <float>0.055507337
+    series = series * r + <float>0.240222421
+    series = series * r + <float>0.693146978
+    return times_power_of_two(series * r + <float>1, float_bits(rounded))
 
 
 cdef inline float fast_log(float x) noexcept nogil:

@@ -7,32 +7,41 @@ there. So the responses are read once, and only the result is written.
 import numpy as np
 
 from libc.float cimport FLT_MAX
-from libc.math cimport sqrtf
+from libc.math cimport M_LOG2E, sqrtf
+from libc.string cimport memcpy, memset
 
 from ibayes._kernels.products cimport GROUP, TILE, multiply
-from ibayes._kernels.simd cimport LINE, aligned, cloned, floats_out, prefetch
+from ibayes._kernels.simd cimport LINE, aligned, cloned, fast_exp2, fast_log, floats_out, prefetch
 from ibayes._kernels.tiles cimport log_sum_exp, scale_rows, split
+
+
+cdef enum:
+    MODERATE = 64  # billions of exponentials of this size still add up within a float
 
 
 cdef struct Source:
     const float* responses  # (filters, pixels, real or imaginary)
     Py_ssize_t n_filters, n_pixels, depth  # depth: real numbers in a jet
-    float floor
+    float floor, length  # length: what the jets are scaled to
     bint finite  # whether all pixels so far had a finite norm
 
 
 cdef cloned load_tile(Source* source, Py_ssize_t start, Py_ssize_t count, floats_out tile) noexcept nogil:
-    """Fill `tile` (depth, TILE) with unit jets: real and imaginary parts, or amplitudes if depth is n_filters."""
+    """Fill `tile` (depth, TILE) with scaled jets: real and imaginary parts, or amplitudes if depth is n_filters."""
     cdef float[TILE] scale
+    cdef float[2 * TILE] padded
     cdef const float* pairs
     cdef Py_ssize_t k, x
     cdef int n_finite = 0
     for k in range(source.n_filters):
         pairs = source.responses + 2 * (k * source.n_pixels + start)
+        if count < TILE:  # the last tile is filled up with zeros, so that the loops have a constant count and unroll
+            memset(padded, 0, sizeof(padded))
+            pairs = <float*>memcpy(padded, pairs, 2 * count * sizeof(float))
         if source.depth > source.n_filters:
-            split(pairs, count, tile + 2 * k * TILE, tile + (2 * k + 1) * TILE)
+            split(pairs, TILE, tile + 2 * k * TILE, tile + (2 * k + 1) * TILE)
         else:
-            for x in range(count):
+            for x in range(TILE):
                 tile[k * TILE + x] = sqrtf(pairs[2 * x] * pairs[2 * x] + pairs[2 * x + 1] * pairs[2 * x + 1])
     for x in range(TILE):
         scale[x] = 0
@@ -41,16 +50,17 @@ cdef cloned load_tile(Source* source, Py_ssize_t start, Py_ssize_t count, floats
             scale[x] += tile[k * TILE + x] * tile[k * TILE + x]
     for x in range(TILE):
         n_finite += scale[x] <= FLT_MAX
-        scale[x] = <float>1 / sqrtf(scale[x]) if scale[x] > source.floor * source.floor else <float>0
+        scale[x] = source.length / sqrtf(scale[x]) if scale[x] > source.floor * source.floor else <float>0
     source.finite &= n_finite == TILE
     scale_rows(tile, source.depth, scale)
 
 
 cdef inline void prefetch_part(const Source* source, Py_ssize_t start, Py_ssize_t part, Py_ssize_t n) noexcept nogil:
     """Ask for one of `n` parts of a tile's responses."""
-    cdef Py_ssize_t k
-    for k in range(source.n_filters * part // n, source.n_filters * (part + 1) // n):
+    cdef Py_ssize_t k = part
+    while k < source.n_filters:
         prefetch(source.responses + 2 * (k * source.n_pixels + start), 2 * TILE)
+        k += n
 
 
 cdef cloned similarities(
@@ -59,8 +69,41 @@ cdef cloned similarities(
     multiply(tile, jets, depth, n_jets, out, out_step)
 
 
-cdef cloned mix(const float* terms, Py_ssize_t n_terms, Py_ssize_t count, floats_out out) noexcept nogil:
-    log_sum_exp(terms, n_terms, count, out)
+cdef inline void log_sum_exp2(const float* terms, Py_ssize_t n_terms, Py_ssize_t count, floats_out out) noexcept nogil:
+    """log(sum of 2^terms), for terms that cannot overflow: that spares the search for the largest."""
+    cdef float[TILE] total
+    cdef Py_ssize_t j, x
+    for x in range(TILE):
+        total[x] = fast_exp2(terms[x])
+    for j in range(1, n_terms):
+        for x in range(TILE):
+            total[x] += fast_exp2(terms[j * TILE + x])
+    for x in range(count):
+        out[x] = fast_log(total[x])
+
+
+cdef cloned mixture(
+    const float* tile, const float* jets, Py_ssize_t depth, Py_ssize_t n_jets, bint moderate, float* terms,
+    Py_ssize_t count, floats_out out,
+) noexcept nogil:
+    multiply(tile, jets, depth, n_jets, terms, TILE)
+    if moderate:
+        log_sum_exp2(terms, n_jets, count, out)
+    else:
+        log_sum_exp(terms, n_jets, count, out)
+
+
+cdef bint are_moderate(const float[:, ::1] jets) noexcept nogil:
+    """Whether no jet is longer than MODERATE, and so no product with a unit jet either."""
+    cdef Py_ssize_t j, k
+    cdef float square
+    for j in range(jets.shape[0]):
+        square = 0
+        for k in range(jets.shape[1]):
+            square += jets[j, k] * jets[j, k]
+        if not square <= MODERATE * MODERATE:
+            return False
+    return True
 
 
 def mixture_fields(
@@ -85,8 +128,10 @@ def mixture_fields(
     ):
         raise ValueError("the jets, the counts or the output do not fit the responses")
 
+    cdef bint moderate = most > 1 and are_moderate(jets)
+    cdef float length = M_LOG2E if moderate else 1  # exp(x) = 2^(x log2(e))
     cdef Source source = Source(
-        <const float*>&responses[0, 0], responses.shape[0], responses.shape[1], depth, floor, True
+        <const float*>&responses[0, 0], responses.shape[0], responses.shape[1], depth, floor, length, True
     )
     cdef float[::1] memory = np.zeros((depth + most) * TILE + LINE, np.float32)
     cdef float* tile = aligned(&memory[0])
@@ -102,8 +147,7 @@ def mixture_fields(
                 prefetch_part(&source, start + TILE, node, n_nodes)
                 prefetch(&out[node, start] + TILE, TILE)
                 if most > 1 or count < TILE:
-                    similarities(tile, &jets[jet, 0], depth, counts[node], terms, TILE)
-                    mix(terms, counts[node], count, &out[node, start])
+                    mixture(tile, &jets[jet, 0], depth, counts[node], moderate, terms, count, &out[node, start])
                     jet += counts[node]
                 elif node % GROUP == 0:  # plain similarities go straight to the output, several nodes at a time
                     n_jets = min(<Py_ssize_t>GROUP, n_nodes - node)

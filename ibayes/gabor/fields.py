@@ -87,15 +87,21 @@ def log_likelihood_field(
     responses = as_responses(responses)
     if not 0 <= beta <= MAX_BETA:
         raise ValueError(f"beta must lie between 0 and {MAX_BETA:g}, not {beta}")
-    nodes = [as_jets(jets, responses.shape[:2]) for jets in kernels]
-    if any(jets.ndim != 3 or len(jets) == 0 for jets in nodes):
-        raise ValueError("each node needs at least one kernel, in an array (kernels, frequencies, orientations)")
-    counts = np.array([len(jets) for jets in nodes], np.intp)
-    rows = normalise(np.concatenate(nodes)) if nodes else np.empty((0, *responses.shape[:2]))
-    fields = _mixtures(responses, rows, counts, beta, phase, n_threads)
+    rows, counts = _stacked(kernels, responses.shape[:2])
+    fields = _mixtures(responses, normalise(rows), counts, beta, phase, n_threads)
     if mean:
         fields -= np.log(counts, dtype=np.float32)[:, None, None]
     return fields
+
+
+def _stacked(kernels: Array | Sequence[Array], shape: tuple[int, ...]) -> tuple[Array, Array]:
+    """Return all the nodes' jets in one array, and how many each node has."""
+    if isinstance(kernels, np.ndarray) and kernels.ndim == 4 and kernels.size:
+        return as_jets(kernels, shape).reshape(-1, *shape), np.full(len(kernels), kernels.shape[1], np.intp)
+    nodes = [as_jets(jets, shape) for jets in kernels]
+    if any(jets.ndim != 3 or len(jets) == 0 for jets in nodes):
+        raise ValueError("each node needs at least one kernel, in an array (kernels, frequencies, orientations)")
+    return np.concatenate(nodes) if nodes else np.empty((0, *shape)), np.array([len(jets) for jets in nodes], np.intp)
 
 
 def _mixtures(responses: Array, jets: Array, counts: Array, beta: float, phase: bool, n_threads: int | None) -> Array:

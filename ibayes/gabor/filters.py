@@ -93,8 +93,8 @@ def measure_widths(wave: ArrayLike) -> tuple[float, float]:
 
     Examples
     --------
-    >>> widths = measure_widths(impulse_response_1d(np.arange(-60, 61), frequency=0.5))
-    >>> bool(np.allclose(widths, filter_widths(0.5), rtol=1e-3))
+    >>> widths = measure_widths(impulse_response_1d(np.arange(-60, 61), frequency=0.5, sigma=5))
+    >>> bool(np.allclose(widths, filter_widths(0.5, sigma=5), rtol=1e-4))
     True
     """
     wave = np.asarray(wave)

@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 from ibayes import gabor
 from ibayes._kernels.similarity import mixture_fields
 
+BETAS = st.sampled_from([0, 1, 50, 63.9, 64.1, 90, 5000])  # the kernel takes a short cut up to 64
 SHAPES = st.tuples(st.integers(1, 3), st.integers(1, 7), st.integers(1, 20), st.integers(1, 30))
 
 
@@ -34,9 +35,7 @@ def test_similarities_equal_the_formula(shape, n_jets, phase):
 
 
 @settings(max_examples=50)
-@given(
-    SHAPES, st.lists(st.integers(1, 12), max_size=4), st.sampled_from([0, 1, 50, 5000]), st.booleans(), st.booleans()
-)
+@given(SHAPES, st.lists(st.integers(1, 12), max_size=4), BETAS, st.booleans(), st.booleans())
 def test_likelihoods_equal_the_formula(shape, counts, beta, phase, mean):
     responses = noise(*shape)
     kernels = [noise(count, *shape[:2], seed=node + 1) for node, count in enumerate(counts)]
@@ -110,3 +109,11 @@ def test_the_kernel_refuses_shapes_that_do_not_fit(depth, counts, last):
     responses, jets, out = np.zeros((3, 9), "c8"), np.zeros((2, depth), "f4"), np.zeros((1, 9), "f4")
     with pytest.raises(ValueError, match=r"count"):
         mixture_fields(responses, jets, np.array(counts, np.intp), 0, out, 0, last)
+
+
+@pytest.mark.parametrize("beta", [63.9, 64.1, 90])
+def test_perfect_and_opposite_matches_stay_in_range(beta):
+    jet = noise(3, 6)
+    responses = np.multiply.outer(jet, [[1], [-1]] * np.ones(200))
+    field = gabor.log_likelihood_field(responses, [np.stack([jet] * 500)], beta, mean=True)
+    np.testing.assert_allclose(field[0], [[beta], [-beta]] * np.ones(200), rtol=2e-6)

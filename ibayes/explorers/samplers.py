@@ -117,7 +117,7 @@ def explore_pmc() -> Stepper:
         return pictures.plot_pmc_rounds(states[0][0], [population for _, population in states])
 
     settings = {
-        "weighting": choice("divide by", {"its own proposal (thesis)": "thesis", "the average proposal": "mixture"}),
+        "weighting": choice("divide by", {"the average proposal": "mixture", "its own proposal (thesis)": "thesis"}),
         "distance": slider("distance of modes", 40, 300, 100, step=10),
         "n_particles": slider("particles", 100, 4000, 2000, step=100),
         "seed": slider("seed", 0, 20, 0),

@@ -12,6 +12,7 @@ from ibayes.model.association import log_node_likelihood, posterior_association
 from ibayes.model.kappa import association_error, log_gamma, log_likelihood_ratio, split_log_kappa
 from ibayes.plots import style
 
+_BAYES_LINES = (("--", style.GREY), ("-.", style.ORANGE), ("-", style.BLUE))
 _REACH = 25  # pixels shown on each side of a node's expected place
 
 
@@ -58,7 +59,7 @@ def plot_node_posterior(
 
     style.show_image(first, images[0], "the node")
     style.draw_points(first, node, size=50)
-    style.show_image(second, images[1], f"the window below; posterior association {association:.2f}")
+    style.show_image(second, images[1], f"next image: association {association:.2f}")
     style.draw_box(second, box)
     layers = [
         (f"log likelihood: {log_likelihood.min():.0f} (dark) to {log_likelihood.max():.0f}", log_likelihood),
@@ -68,7 +69,7 @@ def plot_node_posterior(
     for ax, (title, field) in zip(fields, layers, strict=True):
         style.show_field(ax, field, title, extent=(box[0], box[2], box[3], box[1]))
         if truth is not None:
-            style.draw_points(ax, truth, "none", 170, edgecolors=style.RED, linewidths=1.5, label="true place")
+            style.draw_points(ax, truth, "none", 170, edgecolors=style.TRUTH, linewidths=2, label="true place")
         style.draw_points(ax, expected, "white", 40, marker="P", label="expected place")
     style.legend_below(figure)
     return figure
@@ -85,8 +86,8 @@ def plot_balance(*settings: tuple[float, float], distance: float = 6.0) -> Figur
     for ax, (beta, sigma) in zip(axes, settings, strict=True):
         log_prior, log_likelihood = -(x**2) / (2 * sigma**2), beta * similarity
         curves = {"prior": log_prior, "likelihood": log_likelihood, "posterior": log_prior + log_likelihood}
-        for (label, curve), dashes in zip(curves.items(), ("--", "-.", "-"), strict=True):
-            ax.plot(x, np.exp(curve - curve.max()), dashes, label=label)
+        for (label, curve), (dashes, colour) in zip(curves.items(), _BAYES_LINES, strict=True):
+            ax.plot(x, np.exp(curve - curve.max()), dashes, color=colour, label=label)
         ax.set(xlabel="pixels from the expected place", ylabel="height (peak = 1)", xlim=(-10, 20))
         ax.set_title(f"β = {beta:.3g}, σ = {sigma:.3g}: mode at {x[curves['posterior'].argmax()]:.1f}")
     style.legend_below(figure)
@@ -129,7 +130,7 @@ def plot_association_priors(priors: Mapping[str, Sequence[float]]) -> Figure:
     figure, (ax,) = style.panels("g", height=2.7, legend=True)
     for (label, values), marker in zip(priors.items(), "os^Dv", strict=False):
         ax.plot(np.arange(len(values)) + 2, values, marker=marker, label=label)
-    ax.locator_params(axis="x", integer=True)
+    ax.locator_params(axis="x", integer=True, nbins=15)
     ax.set(xlabel="image", ylabel="prior association P", ylim=(0, 1))
     style.legend_below(figure)
     return figure

@@ -1,7 +1,7 @@
 """Rival histories. One pair of images often leaves open which object they share; later images settle it."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class Hypothesis:
     history: tuple[Match, ...]
     sightings: tuple[Sighting, ...]
     evidence: float = 0.0
-    anchor: Pose = Pose()
+    anchor: Pose = field(default_factory=Pose)
     first_id: int = 0
 
     def report(self, sighting: Sighting) -> Match:

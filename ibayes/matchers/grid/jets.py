@@ -43,7 +43,8 @@ class Photo:
 
     def holds(self, points: Array, margin: float = 3.0) -> Array:
         """Say which points lie inside the image, clear of its border."""
-        return ((points > margin) & (points < np.subtract(self.pixels.shape[::-1], 1 + margin))).all(axis=1)
+        (height, width), (x, y) = self.pixels.shape, points.T
+        return (margin < x) & (x < width - 1 - margin) & (margin < y) & (y < height - 1 - margin)
 
     def _shrunk(self, half_octaves: int) -> Array:
         if half_octaves not in self._copies:

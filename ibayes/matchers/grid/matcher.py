@@ -18,6 +18,7 @@ from ibayes.matchers.grid.review import restart, review, unconvincing
 from ibayes.matchers.grid.search import PosePosterior, pose_posterior
 from ibayes.matchers.grid.settings import GridSettings
 from ibayes.matchers.match import Match
+from ibayes.model.deformation import carry_points
 
 MOSTLY_SEEN = 0.6
 
@@ -58,9 +59,11 @@ class GridMatcher(Matcher[GridSettings, GridState, GridStep]):
 
     def pose_posterior(self, image: ImageSource) -> PosePosterior:
         """Return the posterior of every pose of the object in an image, without learning from it."""
-        model, (pixels, frame) = self.state.hypotheses[0].model, self._read(image)
+        best, (pixels, frame) = self.state.hypotheses[0], self._read(image)
         with one_blas_thread():
-            return pose_posterior(model, Photo(pixels), frame, self.frames[0], self.settings, self.n_threads)
+            return pose_posterior(
+                best.model, best.anchor, Photo(pixels), frame, self.frames[0], self.settings, self.n_threads
+            )
 
     def _start(self, image: Array, mask: Array | None, rng: np.random.Generator) -> GridState:
         return GridState((begin(Photo(image), mask, self.settings),), (image,), pinned=mask is not None)
@@ -114,8 +117,11 @@ class GridMatcher(Matcher[GridSettings, GridState, GridStep]):
         )
 
     def _carry(self, points: Array, source: int, target: int) -> Array:
-        """Two later images may have few nodes in common, but the first image has them all."""
-        history = self._history(self.state)
-        if source and target and len(np.intersect1d(history[source].node_ids, history[target].node_ids)) < NEAR:
-            return super()._carry(super()._carry(points, source, 0), 0, target)
-        return super()._carry(points, source, target)
+        """A guess may have few nodes in common with another image. Then go by way of the reference shape."""
+        best = self.state.hypotheses[0]
+        first, second = best.history[source], best.history[target]
+        if len(np.intersect1d(first.node_ids, second.node_ids)) >= NEAR:
+            return super()._carry(points, source, target)
+        here, there = (best.model.positions[match.node_ids - best.first_id] for match in (first, second))
+        points = carry_points(points, first.points, here, self._trust(first))
+        return carry_points(points, there, second.points, self._trust(second))

@@ -20,8 +20,9 @@ NEAR, AROUND = 9, 37  # a node with one ring of neighbours, and with three
 BORDER = 6  # pixels in which no node is placed
 PACKING = 1.45  # a node takes about this many squares of side `spacing`
 DEAD = 0.12  # the prior below which a node is left out
+ALIKE = 0.75  # the similarity above which a jet starts to be a copy of another
 BORROWED_PRIOR = 0.7  # of the prior around a node
-BORROWED_WEIGHT = 0.5  # of an image, for a node that did not match while the nodes around it did
+BORROWED_WEIGHT = 0.8  # of an image, for a node that did not match while the nodes around it did
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,14 @@ class ObjectModel:
     def known(self) -> Array:
         """`inside` for the nodes that have been tried on two images, and zero for the rest."""
         return self.inside * (self.ages > 2)
+
+    @cached_property
+    def novelty(self) -> Array:
+        """How much each live node adds to those around it. The nodes along a straight edge all say the same thing."""
+        jets = self.coarse_jets / (np.linalg.norm(self.coarse_jets, axis=1, keepdims=True) + 1e-6)
+        similarity = (jets[self.neighbours[self.live, 1:]] @ jets[self.live, :, None])[..., 0]
+        copies = np.maximum((similarity - ALIKE) / (1 - ALIKE), 0).sum(axis=1)
+        return self.everywhere(self.live, 1 / (1 + copies) ** 2)
 
     @property
     def n_images(self) -> int:

@@ -21,11 +21,13 @@ from ibayes.model.pose import Pose, fit_pose
 MARGIN = WINDOW_SIDE // 2 + 4  # pixels of a patch beyond its outermost nodes
 BACKGROUND_SAMPLES = 700  # pixels that estimate a node's mean likelihood
 MATCH_RATE = 0.7  # how often a node on the object matches
+SHARE = 1 / 6  # of a neighbourhood's evidence that is its own, since neighbourhoods overlap
 COUPLING = 0.5  # neighbours see the same pixels, so each counts for less than one measurement
 USUAL_SPACING = 8.0  # for which the bumps' widths are stated
-WORTH_A_LOOK = 0.1  # the share of the nodes around one that must show the object
+WORTH_A_LOOK = 0.06  # the share of the nodes around one that must show the object
 PRIOR_WEIGHT = 1.5  # more nodes count the same pixels again here than in the search
-OWN_PULL = 0.8
+MANY = 150  # nodes
+OWN_PULL = 0.8  # the share of the way from the bent shape to its own peak that a matched node goes
 
 
 @dataclass(frozen=True)
@@ -93,7 +95,7 @@ def associate(model: ObjectModel, nodes: Array, log_ratios: Array, in_view: Arra
     each = model.everywhere(nodes, log_node_likelihood(log_ratios, MATCH_RATE) * in_view)
     together, prior = COUPLING * each[model.neighbours[nodes, :NEAR]].sum(axis=1), model.prior[nodes]
     inside = posterior_association(together, prior) * in_view
-    evidence = log_node_likelihood(together, prior).sum() / NEAR  # each node is in about that many neighbourhoods
+    evidence = SHARE * model.novelty[nodes] @ log_node_likelihood(together, prior)
     return inside, inside * posterior_association(log_ratios, MATCH_RATE), float(evidence)
 
 
@@ -147,7 +149,8 @@ def coarse_fit(model: ObjectModel, photo: Photo, pose: Pose, settings: GridSetti
     nodes = model.live
     fit = refine(model, photo, pose, nodes, pose.apply(model.positions[nodes]), model.prior[nodes], settings.coarse)
     log_prior = log_pose_prior(fit.pose.scale, fit.pose.angle, settings.upright)
-    return replace(fit, evidence=fit.evidence + PRIOR_WEIGHT * log_prior)
+    # Chance matches add up as the root of the number of nodes, so a small model needs less evidence to be sure.
+    return replace(fit, evidence=(fit.evidence + PRIOR_WEIGHT * log_prior) * max(math.sqrt(MANY / len(nodes)), 1))
 
 
 def sight(model: ObjectModel, photo: Photo, coarse: Fit, found: bool, settings: GridSettings) -> Sighting:

@@ -17,7 +17,7 @@ from ibayes.matchers.grid.settings import GridSettings
 
 DOUBTFUL = 0.7  # of the typical score; an image below it is searched afresh
 DECISIVE = 1.5  # times the score at its own place, which moves the nodes of the seed image elsewhere
-CONVINCING = 0.5  # merit per image
+CONVINCING = 0.4  # merit per image
 
 
 def review(

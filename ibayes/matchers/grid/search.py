@@ -6,7 +6,7 @@ Given the pose, the nodes are independent, so each one's position integrates out
 
 P_i is node i's prior association and x_i its reference position. r_i is its likelihood over that likelihood's mean
 in the image, so a node that looks like everything earns nothing. `* G` blurs by the node's own spread. A node
-that falls outside the image adds zero. For one scale and angle, the sum is one of shifted fields: a *plane* of the grid.
+that falls outside the image adds zero. For one scale and angle, the sum is one of shifted fields: a *plane*.
 """
 
 import math
@@ -33,7 +33,7 @@ STRIDE = 2  # a cell of the grid is this many pixels of the coarse stage
 BLUR = 0.75  # G is (BLUR, 1, BLUR) cells, both ways
 VOTE_RATE = 0.45  # how often a node on the object matches within a cell of the unbent shape
 SCALE_PRIOR = 6.5  # nats against halving or doubling; steep, as neighbouring nodes count the same pixels again
-UPRIGHT_PRIOR = 3.0  # nats against a turn of 15 degrees, for an upright object
+UPRIGHT_PRIOR = 6.0  # nats against a turn of 15 degrees, for an upright object
 HOPELESS = 25.0  # nats behind the best pose
 SAME_POSE = 22.0  # pixels that a node moves, at a typical distance from the centre
 TYPICAL_RADIUS = 45.0
@@ -53,7 +53,7 @@ class PosePosterior:
     log_ratio : (scales, angles, ys, xs)
         log p(image | pose) / p(image | no object), by the nodes that vote.
     log_probability : (scales, angles, ys, xs)
-        With the prior on scale, and normalised.
+        With the prior on the pose, and normalised.
     """
 
     scales: Array
@@ -148,9 +148,12 @@ def distinct(peaks: Array) -> list[Array]:
 
 
 def pose_posterior(
-    model: ObjectModel, photo: Photo, frame: Frame, first: Frame, settings: GridSettings, n_threads: int = 1
+    model: ObjectModel, anchor: Pose, photo: Photo, frame: Frame, first: Frame, settings: GridSettings, n_threads: int
 ) -> PosePosterior:
-    """Let every node vote on every plane, and read the planes at the same places of the photo."""
+    """Let every node vote on every plane, and read the planes at the same places of the photo.
+
+    `anchor` is the model's pose in the `first` photo, against which the result is given.
+    """
     ballot = Ballot(model, photo, settings, n_threads)
     ballot.vote(ballot.planes, slice(None))
     ys, xs = (np.arange(0, side, ballot.cell) for side in photo.pixels.shape)
@@ -161,11 +164,11 @@ def pose_posterior(
         log_ratio[scale, angle] = map_coordinates(ballot.totals[scale, angle], cells, order=1, mode="nearest")
     log_posterior = log_ratio + ballot.log_priors[..., None, None].astype(np.float32)
     return PosePosterior(
-        scales=np.array(ballot.scales) * frame.zoom.mean() / first.zoom.mean(),
-        angles=np.array(ballot.angles),
+        scales=np.array(ballot.scales) / anchor.scale * frame.zoom.mean() / first.zoom.mean(),
+        angles=np.array(ballot.angles) - anchor.angle,
         ys=frame.to_photo(ys[:, None])[:, 1],
         xs=frame.to_photo(xs[:, None])[:, 0],
-        centre=first.to_photo(ballot.centre),
+        centre=first.to_photo(anchor.apply(ballot.centre)),
         log_ratio=log_ratio,
         log_probability=log_posterior - logsumexp(log_posterior),
     )

@@ -62,12 +62,12 @@ COARSE = Stage(
 )
 FINE = Stage(
     step=1.0,
-    frequencies=(1.5, 0.75, 0.375),
+    frequencies=(1.4, 0.6),
     detailed=True,
     beta=20.0,
     log_kappa=0.8,
-    spreads=(3.0, 2.5, 2.0),
-    bumps=((2.5, 45.0), (1.0, 20.0)),
+    spreads=(2.8, 2.0),
+    bumps=((2.2, 32.0),),
 )
 
 
@@ -107,7 +107,7 @@ class GridSettings(MatcherSettings):
     search_nodes: int = 100
     n_poses: int = 4
     n_hypotheses: int = 3
-    threshold: float = 25.0
+    threshold: float = 32.0
     reviews: tuple[int, ...] = (3, 6, 10)
     restarts: tuple[int, ...] = (3, 4, 6)
     max_held: int = 12

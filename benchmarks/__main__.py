@@ -7,9 +7,10 @@ import pkgutil
 import re
 import sys
 import time
+import traceback
 from concurrent.futures import ProcessPoolExecutor
 
-from benchmarks.harness import ROOT, MissingPeer, Table, run_benchmark
+from benchmarks.harness import ROOT, MissingPeer, Table, hardware, run_benchmark
 
 PAGE = ROOT / "docs" / "performance.md"
 
@@ -20,13 +21,14 @@ def benchmark_names() -> list[str]:
     return [name for _, name, is_package in modules if not (is_package or name.startswith("_") or name == "harness")]
 
 
-def with_table(page: str, table: Table) -> str:
-    """Return the page with `table` between its markers."""
+def with_table(page: str, table: Table, benchmark: str) -> str:
+    """Return the page with `table` between its markers, over the command and the hardware that gave it."""
     start, end = f"<!-- table: {table.name} -->\n", "<!-- end -->"
     place = re.search(f"{re.escape(start)}(.*?){end}", page, re.DOTALL)
     if place is None:
         raise ValueError(f"{PAGE.name} has no place for the table {table.name!r}: add {start.strip()} and {end}")
-    return f"{page[: place.start(1)]}{table}\n{page[place.end(1) :]}"
+    caption = f"*`python -m benchmarks {benchmark}` on {hardware()}*"
+    return f"{page[: place.start(1)]}\n{table}\n\n{caption}\n{page[place.end(1) :]}"
 
 
 def main() -> int:
@@ -47,13 +49,14 @@ def main() -> int:
         try:
             with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
                 tables = pool.submit(run_benchmark, name).result()
-        except MissingPeer as error:
-            print(f"{name} was skipped: {error}\n", file=sys.stderr)
+        except Exception as error:  # the other benchmarks still run, and this one's tables stay as they were
+            cause = error if isinstance(error, MissingPeer) else traceback.format_exc()
+            print(f"{name} was not measured: {cause}\n", file=sys.stderr)
             failed.append(name)
             continue
         print(f"{name} ({time.perf_counter() - start:.0f} s)", *tables, sep="\n\n", end="\n\n", flush=True)
         for table in tables if args.write else ():
-            PAGE.write_text(with_table(PAGE.read_text("utf-8"), table), "utf-8")
+            PAGE.write_text(with_table(PAGE.read_text("utf-8"), table, name), "utf-8")
     return 1 if failed else 0
 
 

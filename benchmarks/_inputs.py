@@ -9,6 +9,7 @@ from ibayes.datasets import make_backgrounds
 from ibayes.gabor import GaborBank, jets_at
 
 SMALL, USUAL, LARGE = (120, 160), (240, 320), (960, 1280)
+TENFOLD = (759, 1012)  # ten times the usual number of pixels
 BANK = GaborBank()
 SEED = 4021  # of scenes that no default was chosen on
 

@@ -6,7 +6,7 @@ from functools import partial
 import ipywidgets as widgets
 import numpy as np
 
-from benchmarks.harness import Table, duration, time_once
+from benchmarks.harness import Table, duration, time_once, verdict
 from ibayes import explorers
 from ibayes.explorers.framework import Explorer, Stepper
 
@@ -52,7 +52,7 @@ def run() -> list[Table]:
         medians.append(statistics.median(times))
         button = duration(time_once(explorer.buttons["Run"].click)) if "Run" in explorer.buttons else ""
         met = medians[-1] <= TARGET and max(times) <= LONGEST_WAIT
-        rows.append([f"`{name}`", duration(medians[-1]), duration(max(times)), button, "met" if met else "**missed**"])
+        rows.append([f"`{name}`", duration(medians[-1]), duration(max(times)), button, verdict(met)])
     rows.append([f"Median of the {len(medians)}", duration(statistics.median(medians)), "", "", ""])
     header = ("Explorer", "Median redraw", "Slowest redraw", "Run button", "Target: 100 ms, 1 s")
     return [Table("explorers", header, rows)]

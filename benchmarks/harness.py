@@ -6,9 +6,12 @@ A benchmark is a module in this folder with a function `run() -> list[Table]`.
 import importlib
 import json
 import os
+import platform
+import re
 import statistics
 import subprocess
 import time
+import tracemalloc
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -39,6 +42,15 @@ class Table:
 def run_benchmark(name: str) -> list[Table]:
     """Import a benchmark and run it."""
     return importlib.import_module(f"benchmarks.{name}").run()
+
+
+def hardware() -> str:
+    """The processor's name, its widest vectors and its number of cores."""
+    info = Path("/proc/cpuinfo")
+    text = info.read_text() if info.exists() else ""
+    name = re.search(r"model name\s*: (.*)", text)
+    vectors = [label for flag, label in [("avx512f", "AVX-512"), ("avx2", "AVX2")] if flag in text][:1]
+    return ", ".join([name[1] if name else platform.machine(), *vectors, f"{os.cpu_count()} cores"])
 
 
 def peer_python(environment: str) -> Path:
@@ -111,6 +123,25 @@ def race(*tasks: Callable[[], object] | Peer, seconds: float = 1.0, rounds: int 
     return [statistics.median(column) for column in zip(*times, strict=True)]
 
 
+def peak_memory(task: Callable[[], object]) -> int:
+    """The most bytes that one run holds at once in Python objects and arrays, the kernels' buffers included."""
+    tracemalloc.start()
+    try:
+        task()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def megabytes(size: float) -> str:
+    """A number of bytes, to two digits or the whole megabyte."""
+    return f"{size / 1e6:.0f} MB" if size >= 1e7 else f"{size / 1e6:.2g} MB"
+
+
+def verdict(met: bool) -> str:
+    return "met" if met else "**missed**"
+
+
 def duration(seconds: float) -> str:
     """A time in a handy unit, to three digits."""
     unit, size = ("s", 1.0) if seconds >= 0.9995 else ("ms", 1e-3) if seconds >= 0.9995e-3 else ("µs", 1e-6)
@@ -119,5 +150,5 @@ def duration(seconds: float) -> str:
 
 def ratio_row(task: str, against: str, ours: float, theirs: float, target: float | None = None) -> list[str]:
     """A row under `RATIO_HEADER`, from two times in seconds."""
-    verdict = "" if target is None else f"{target:g}×, {'met' if theirs / ours >= target else '**missed**'}"
-    return [task, against, duration(ours), duration(theirs), f"{theirs / ours:.3g}×", verdict]
+    outcome = "" if target is None else f"{target:g}×, {verdict(theirs / ours >= target)}"
+    return [task, against, duration(ours), duration(theirs), f"{theirs / ours:.3g}×", outcome]

@@ -9,12 +9,12 @@ import numpy as np
 
 import ibayes
 from benchmarks._inputs import SEED, as_bytes
-from benchmarks.harness import RATIO_HEADER, Peer, Table, ratio_row, time_once
+from benchmarks.harness import RATIO_HEADER, Peer, Table, duration, ratio_row, time_once
 from ibayes._types import Array
 from ibayes.datasets import Scene, make_scene
 from ibayes.supervised import METHODS as LOCATORS
 
-N_IMAGES, N_TRAINING, N_LOCATED = 10, 30, 5
+N_IMAGES, N_TRAINING, N_LOCATED = 10, 30, 4
 UPRIGHT_TARGETS = {"m1": 10, "m2": 5, "grid": 10}
 TURNED_TARGETS = {"m3": 5, "grid": 10}
 
@@ -29,7 +29,7 @@ def follow(method: str, scene: Scene, upright: bool) -> Iterator[Array]:
 
 def compare(
     tasks: dict[str, Callable[[], object]],
-    targets: list[int | None],
+    targets: list[int],
     scene: Scene,
     upright: bool,
     peers: dict[str, Peer],
@@ -43,7 +43,7 @@ def compare(
     everyone: list[Callable[[], object] | Peer] = [*tasks.values(), peers["dinov2"], peers["sift"]]
     *ours, dinov2, sift = np.mean([[time_once(task) for task in everyone] for _ in scene.images], axis=0)
     return [
-        [*ratio_row(name, "dinov2", seconds, dinov2, target), f"{sift / seconds:.2g}× ({1000 * sift:.0f} ms)"]
+        [*ratio_row(name, "dinov2", seconds, dinov2, target), duration(sift)]
         for name, seconds, target in zip(tasks, ours, targets, strict=True)
     ]
 
@@ -64,11 +64,11 @@ def locator_rows(peers: dict[str, Peer]) -> list[list[str]]:
         locator = ibayes.make_locator(method, rng=0).fit(training.images, training.landmarks)
         locator.locate(training.images[0])
         tasks[f"`{method}` locator"] = partial(next, map(locator.locate, scene.images))
-    return compare(tasks, [None] * len(tasks), scene, True, peers)
+    return compare(tasks, [1] * len(tasks), scene, True, peers)
 
 
 def run() -> list[Table]:
     with Peer("vision") as dinov2, Peer("vision") as sift:
         peers = {"dinov2": dinov2, "sift": sift}
         rows = matcher_rows(UPRIGHT_TARGETS, True, peers) + matcher_rows(TURNED_TARGETS, False, peers)
-        return [Table("matchers", (*RATIO_HEADER, "Ratio to sift"), rows + locator_rows(peers))]
+        return [Table("matchers", (*RATIO_HEADER, "sift"), rows + locator_rows(peers))]

@@ -22,7 +22,7 @@ def launch(arguments: list[str]) -> None:
 def run() -> list[Table]:
     times = race(*(partial(launch, arguments) for arguments in COMMANDS.values()), seconds=2)
     rows = [
-        [f"`{command}`", duration(seconds), f"{seconds / times[0]:.2f}"]
+        [f"`{command}`", duration(seconds), f"{seconds / times[0]:.2f}×"]
         for command, seconds in zip(COMMANDS, times, strict=True)
     ]
     return [Table("startup", ("Command", "Time", "Relative to NumPy's import"), rows)]

@@ -105,7 +105,7 @@ def explore_shape_samplers() -> Stepper:
 def explore_locators() -> Experiment:
     """Set both priors, EBGM and AAM against clutter, noise and occlusion."""
 
-    def run(n_images: int, seed: int, **settings: float) -> Iterator[tuple[Scene, str, Array]]:
+    def run(n_images: int, seed: int, **settings: Any) -> Iterator[tuple[Scene, str, Array]]:
         scene = make_scene("faces", 1 + N_TESTS, rng=200 + seed, size=SIZE, **settings)
         for method in METHODS:
             yield scene, method, np.array([_locator(method, n_images).locate(im).points for im in scene.images[1:]])

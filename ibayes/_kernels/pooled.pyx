@@ -69,3 +69,72 @@ def best_in_cells(
                     &out[0, 0, start], &out[1, 0, start], n_cells,
                 )
             start += count
+
+
+# A node's gain at a cell is how far its best similarity there, or in the eight cells around, passes its threshold.
+
+cdef cloned add_gains(
+    const float* field, Py_ssize_t rows, Py_ssize_t columns, float threshold, Py_ssize_t dx, Py_ssize_t dy,
+    floats_out line, floats_out out,
+) noexcept nogil:
+    cdef const float* above
+    cdef const float* below
+    cdef Py_ssize_t x, y
+    line[0] = line[columns + 1] = threshold
+    for y in range(max(dy, 0), rows + min(dy, 0)):
+        above, below = field + max(y - 1, 0) * columns, field + min(y + 1, rows - 1) * columns
+        for x in range(columns):
+            line[x + 1] = larger(larger(above[x], below[x]), larger(field[y * columns + x], threshold))
+        for x in range(max(dx, 0), columns + min(dx, 0)):
+            out[(y - dy) * columns + x - dx] += larger(larger(line[x], line[x + 2]), line[x + 1]) - threshold
+
+
+def support_everywhere(
+    const float[:, :, ::1] fields not None, const float[::1] thresholds not None,
+    const Py_ssize_t[:, ::1] shifts not None,
+):
+    """Return, for every cell, the sum over the nodes of their gains `shifts` (x, y) cells away from it."""
+    cdef Py_ssize_t i, dx, dy, n = fields.shape[0], rows = fields.shape[1], columns = fields.shape[2]
+    if fields.size == 0 or (thresholds.shape[0], shifts.shape[0], shifts.shape[1]) != (n, n, 2):
+        raise ValueError("the thresholds or the shifts do not fit the fields")
+    cdef float[:, ::1] out = np.zeros((rows, columns), np.float32)
+    cdef float[::1] line = np.empty(columns + 2, np.float32)
+    with nogil:
+        for i in range(n):
+            dx, dy = shifts[i, 0], shifts[i, 1]
+            if -columns < dx < columns and -rows < dy < rows:
+                add_gains(&fields[i, 0, 0], rows, columns, thresholds[i], dx, dy, &line[0], &out[0, 0])
+    return np.asarray(out)
+
+
+def support_at(
+    const float[:, :, ::1] fields not None, const Py_ssize_t[:, ::1] members not None,
+    const float[:, ::1] thresholds not None, const Py_ssize_t[:, :, ::1] cells not None,
+):
+    """Return, for each set, the sum of its members' gains at their cells (x, y). A negative member is left out."""
+    cdef Py_ssize_t i, j, x, y, rows = fields.shape[1], columns = fields.shape[2]
+    cdef Py_ssize_t n_sets = members.shape[0], n = members.shape[1]
+    if (thresholds.shape[0], thresholds.shape[1], cells.shape[0], cells.shape[1], cells.shape[2]) != (
+        n_sets, n, n_sets, n, 2
+    ):
+        raise ValueError("the thresholds or the cells do not fit the sets")
+    cdef float[::1] out = np.zeros(n_sets, np.float32)
+    with nogil:
+        for i in range(n_sets):
+            for j in range(n):
+                x, y = cells[i, j, 0], cells[i, j, 1]
+                if 0 <= members[i, j] < fields.shape[0] and 0 <= x < columns and 0 <= y < rows:
+                    out[i] += gain(&fields[members[i, j], 0, 0], rows, columns, x, y, thresholds[i, j])
+    return np.asarray(out)
+
+
+cdef inline float gain(
+    const float* field, Py_ssize_t rows, Py_ssize_t columns, Py_ssize_t x, Py_ssize_t y, float threshold
+) noexcept nogil:
+    cdef Py_ssize_t left = max(x - 1, 0), right = min(x + 1, columns - 1), step
+    cdef const float* row
+    cdef float best = threshold
+    for step in range(-1, 2):
+        row = field + min(max(y + step, 0), rows - 1) * columns
+        best = larger(larger(row[left], row[right]), larger(row[x], best))
+    return best - threshold

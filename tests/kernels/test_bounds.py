@@ -181,6 +181,20 @@ def cells(new):
     return pooled.best_in_cells, [responses, new.floats(2, n, filters), 0.1, new.floats(2, n, n_cells)]
 
 
+@reaches("pooled.support_everywhere")
+def support_everywhere(new):
+    n, rows, columns = new.few(), new.few(), new.side()
+    shifts = new.below([2 * columns, 2 * rows], n) - [columns, rows]
+    return pooled.support_everywhere, [new.floats(n, rows, columns), new.floats(n), shifts]
+
+
+@reaches("pooled.support_at")
+def support_at(new):
+    n, rows, columns, sets = new.few(), new.few(), new.side(), (new.few(), new.few())
+    members, cells = new.below(n, *sets), new.below([columns, rows], *sets)
+    return pooled.support_at, [new.floats(n, rows, columns), members, new.floats(*sets), cells]
+
+
 @reaches("gaussian_windows.summarise_windows")
 def gaussians(new):
     n, width, height = new.few(), new.side() + 1, new.side() + 1

@@ -13,7 +13,15 @@ from ibayes.matchers.extended.sampler import estimate_log_kappa, sample_posterio
 from ibayes.matchers.extended.settings import THESIS, ExtendedSettings
 from ibayes.matchers.extended.start import global_move
 from ibayes.matchers.match import Match
-from ibayes.matchers.particles.learning import first_record, learn_sets, likely_nodes, new_sets, renew_slots, usual_pose
+from ibayes.matchers.particles.learning import (
+    allowed_pixels,
+    first_record,
+    learn_sets,
+    likely_nodes,
+    new_sets,
+    renew_slots,
+    usual_pose,
+)
 from ibayes.matchers.particles.likelihood import PosedLikelihood
 from ibayes.matchers.particles.pmc import Step
 from ibayes.matchers.particles.posterior import (
@@ -24,13 +32,13 @@ from ibayes.matchers.particles.posterior import (
     first_match,
     with_new_nodes,
 )
+from ibayes.matchers.particles.settings import LEAST_SPACING
 from ibayes.model.appearance import add_kernel, mean_jets
 from ibayes.model.features import GaborFeatures
 from ibayes.model.nodes import hull_mask, penalised_maxima, window_maxima
 from ibayes.model.shape import ShapeRecord, undo_pose
 from ibayes.sampling import weighted_moments
 
-LEAST_SPACING = 8  # pixels between nodes, on average; nearer ones would count the same detail twice
 N_SUMMARISED = 8  # particles at whose poses the nodes' posteriors are worked out in full
 KAPPA_SIMILARITY = 0.5  # the thesis's first round has kappa = exp(0.5 beta)
 
@@ -78,8 +86,10 @@ class ExtendedMatcher(Matcher[ExtendedSettings, ExtendedState, Step]):
 
     def _start(self, image: Array, mask: Array | None, rng: np.random.Generator) -> ExtendedState:
         features = GaborFeatures.of(image, self.settings.bank, self.n_threads)
-        mask = np.ones(image.shape, bool) if mask is None else mask
-        points = window_maxima(features.energy(), _window_grid(mask, self.settings.n_nodes), mask, gap=0, pull=1)
+        mask = allowed_pixels(image.shape, self.settings.margin, mask)
+        points = window_maxima(
+            features.energy(), _window_grid(mask, self.settings.n_nodes), mask, gap=0, pull=self.settings.pull
+        )
         ids = np.arange(len(points))
         sets = new_sets(ids[None], points[None], self.settings)
         match = first_match(ids, points, self.settings.initial_association)
@@ -89,7 +99,7 @@ class ExtendedMatcher(Matcher[ExtendedSettings, ExtendedState, Step]):
         settings, (scale, angle) = self.settings, usual_pose(state.matches)
         scales = scale * np.array(settings.scales if settings.scale_invariant else [1.0])
         likelihood = PosedLikelihood(image, state.kernels, settings, self.n_threads)
-        log_background = likelihood.log_background(state.kernels, scale, [angle])
+        log_background = likelihood.log_background(scale, np.array([angle]))
         fixed = np.full(len(state.ids), KAPPA_SIMILARITY * settings.beta)
         posterior = Posterior(
             likelihood, state.sets, log_background if settings.kappa == "image" else fixed, log_background
@@ -145,7 +155,7 @@ def relocate_nodes(
     if len(worst) == 0:
         return state
     energy = likelihood.features().energy()
-    hull = hull_mask(match.points[likely], energy.shape)
+    hull = allowed_pixels(energy.shape, settings.margin, hull_mask(match.points[likely], energy.shape))
     points = penalised_maxima(energy, len(worst), hull, taken=match.points[likely])
     slots, new_ids = worst[: len(points)], state.ids.max() + 1 + np.arange(len(points))
 

@@ -2,62 +2,72 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
-from ibayes.matchers.particles.settings import ParticleSettings, octaves
-
-ROOT_TWO_PI = math.sqrt(2) * math.pi
+from ibayes._checks import check_range
+from ibayes.matchers.particles.settings import MOST_WINDOWS, ROOT_TWO_PI, THESIS_CHOICES, ParticleSettings, octaves
 
 
 @dataclass(frozen=True, kw_only=True)
 class ExtendedSettings(ParticleSettings):
-    frequencies: tuple[float, ...] = octaves(-2, -4, 3, ROOT_TWO_PI)
-    extended_frequencies: tuple[float, ...] = octaves(-1.5, -4.5, 7, ROOT_TWO_PI)
-    n_orientations: int = 6
-    sigma: float = 2.3
-    variance: float = 12.0
-    variance_degrees: float = 10.0
+    """The settings of M2, besides those of `ParticleSettings`.
+
+    Attributes
+    ----------
+    n_nodes : int
+        About this many, in rows and columns; fewer in a small image or region. At most 1200.
+    pull : float
+        How strongly a first node is drawn to the middle of its window (4.4.1).
+    angles : tuple of float
+        Where the global move looks, in radians from the mean angle so far. At most 16.
+    max_rounds : int
+    settled_variance : float
+        From the second round on, sampling stops when the nodes' variance over the particles is below this.
+    langevin_steps, langevin_step_size
+        The moves after each resampling; the size is in pixels.
+    relocate_below, most_relocated
+        In each image, at most `most_relocated` nodes with a prior association below `relocate_below` move (4.4.5).
+    """
+
+    beta: float = 25.0
+    initial_association: float = 0.2
+    variance: float = 20.0
+    n_particles: int = 16
     scales: tuple[float, ...] = octaves(-0.75, 0.75, 7)
-    scale_step: float = 0.02
-    angle_step: float = 0.02
-    found_above: float = -1000.0
-    n_particles: int = 32
+    scale_step: float = 0.03
+    angle_step: float = 0.03
+    found_above: float = 28.0
     n_nodes: int = 108
+    pull: float = 0.6
     angles: tuple[float, ...] = (-0.2, 0.0, 0.2)
-    start: Literal["evidence", "thesis"] = "evidence"
     max_rounds: int = 3
     settled_variance: float = 4.0
     langevin_steps: int = 1
     langevin_step_size: float = 0.5
-    relocate_below: float = 0.24
+    relocate_below: float = 0.09
     most_relocated: int = 12
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_lists(angles=(16, -math.pi, math.pi))
+        self._check_counts(n_nodes=(1, 1200), max_rounds=(1, 50), langevin_steps=(0, 100), most_relocated=(0, 1200))
+        self._check_ranges(
+            pull=(0, 100), settled_variance=(0, 1e6), langevin_step_size=(1e-3, 10), relocate_below=(0, 1)
+        )
+        check_range("n_particles times n_nodes", self.n_particles * self.n_nodes, 1, MOST_WINDOWS)
 
 
 THESIS = ExtendedSettings(
+    **THESIS_CHOICES,
     extended_frequencies=octaves(-1, -5, 5, ROOT_TWO_PI),
-    sigma=math.pi,
-    softness=0.0,
-    beta=50.0,
-    kappa="thesis",
-    max_kernels=64,
-    kernel_above=0.0,
-    initial_association=0.5,
     object_threshold=0.9,
     variance=10.0,
     variance_degrees=5.0,
-    shape_memory=100,
     scales=octaves(-0.8, 0.8, 5),
     scale_step=math.log(1.06),
     angle_step=math.radians(2),
-    widening=1.0,
-    pose_subdivisions=1,
-    refit_pose=False,
-    score="thesis",
-    learn_when_lost=True,
-    n_particles=150,
     n_nodes=30,
+    pull=1.0,
     angles=(-math.radians(10), 0.0, math.radians(10)),
-    start="thesis",
     max_rounds=5,
     relocate_below=0.24,
     most_relocated=6,

@@ -4,9 +4,10 @@ from itertools import product
 
 import numpy as np
 
+from ibayes._kernels.pooled import support_everywhere
 from ibayes._types import Array
 from ibayes.matchers.extended.settings import ExtendedSettings
-from ibayes.matchers.particles.cells import CELL, CellView, best_nearby, similarity_thresholds, typical_jets
+from ibayes.matchers.particles.cells import CELL, CellView, similarity_thresholds, typical_jets
 from ibayes.matchers.particles.posterior import Particles, Posterior
 from ibayes.model.pose import centroid, scale_and_turn
 
@@ -17,19 +18,18 @@ def global_move(
     """Return particles at the best placings, and the score (scales, angles, rows, columns) of every placing."""
     view, sets = CellView(posterior.likelihood), posterior.sets
     jets, middle = typical_jets(posterior.likelihood.kernels), centroid(sets.reference[0], sets.prior[0])
-    thresholds = similarity_thresholds(posterior.log_background, sets.prior[0], settings.beta)[:, None, None]
+    thresholds = similarity_thresholds(posterior.log_background, sets.prior[0], settings.beta)
     poses = np.array(list(product(scales, angles)))
-    shifts = np.rint(scale_and_turn(sets.reference[0] - middle, *poses.T) / CELL).astype(int)
+    shifts = np.rint(scale_and_turn(sets.reference[0] - middle, *poses.T) / CELL).astype(np.intp)
 
     if settings.start == "thesis":
         fields = (view.amplitude_similarities(jets, scale, angle) for scale, angle in poses)
         scores = np.array([_best_quarter(_aligned(*pair)) for pair in zip(fields, shifts, strict=True)])
     else:
-        fields = (both[0] for scale in scales for both in view.similarities(jets, scale, angles))
-        gains = (np.maximum(best_nearby(field) - thresholds, 0) for field in fields)
-        scores = np.array([_aligned(*pair).sum(axis=0) for pair in zip(gains, shifts, strict=True)])
-
-    best = np.resize(np.argsort(-scores, axis=None)[: settings.n_particles], settings.n_particles)
+        pairs = zip(view.similarities(jets, scales, angles), shifts, strict=True)
+        scores = np.array([support_everywhere(both[0], thresholds, shift) for both, shift in pairs])
+    count = min(settings.n_particles, scores.size)
+    best = np.resize(np.sort(np.argpartition(scores, -count, axis=None)[-count:]), settings.n_particles)
     pose, row, column = np.unravel_index(best, scores.shape)
     scale, angle = poses[pose].T
     centre = view.middles(np.column_stack([column, row])) - scale_and_turn(middle[None], scale, angle)[:, 0]
@@ -38,7 +38,7 @@ def global_move(
 
 
 def _aligned(fields: Array, shifts: Array) -> Array:
-    """Move each node's field back by its shift (x, y), so that a cell holds what it sees with the set's middle there."""
+    """Move each node's field back by its shift (x, y), so that a cell holds what it sees with the set centred there."""
     aligned, (rows, columns) = np.zeros_like(fields), fields.shape[1:]
     for target, field, (x, y) in zip(
         aligned, fields, shifts.clip([-columns, -rows], [columns, rows]).tolist(), strict=True

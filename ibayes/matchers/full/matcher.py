@@ -15,16 +15,18 @@ from ibayes.matchers.full.settings import THESIS, FullSettings
 from ibayes.matchers.full.start import start_particles
 from ibayes.matchers.full.state import FullState, Past, Placed, Pool, Sightings
 from ibayes.matchers.match import Match
-from ibayes.matchers.particles.learning import first_record, learn_sets, usual_pose
+from ibayes.matchers.particles.learning import allowed_pixels, first_record, learn_sets, usual_pose
 from ibayes.matchers.particles.likelihood import PosedLikelihood
 from ibayes.matchers.particles.posterior import NodePosteriors, Particles, Posterior
+from ibayes.matchers.particles.settings import LEAST_SPACING
 from ibayes.model.features import GaborFeatures
 from ibayes.model.kappa import root_median_log_kappa
 from ibayes.model.nodes import penalised_maxima
 from ibayes.model.shape import ShapeRecord, undo_pose
 from ibayes.sampling import normalise_weights
 
-LEAST_SPACING = 8
+UPRIGHT_TURNS = np.radians([-12, 0, 12])
+ALL_ROUND = np.arange(12) * math.tau / 12
 KAPPA_SIMILARITY = 0.1  # the thesis's second image has kappa = exp(0.1 beta)
 
 
@@ -46,10 +48,11 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
     state_type = FullState
 
     def _start(self, image: Array, mask: Array | None, rng: np.random.Generator) -> FullState:
-        settings, area = self.settings, image.size if mask is None else int(mask.sum())
+        settings, mask = self.settings, allowed_pixels(image.shape, self.settings.margin, mask)
+        area = int(mask.sum())
         features = GaborFeatures.of(image, settings.bank, self.n_threads)
         count = min(settings.n_particles, math.ceil(area / LEAST_SPACING**2))
-        points = penalised_maxima(features.energy(), count, mask, features=features)
+        points = penalised_maxima(features.energy() ** settings.energy_exponent, count, mask, features=features)
         ids, looks = np.arange(len(points)), tuple(features.at(points)[:, None])
         pool = Pool(ids, looks, looks, points, np.ones(len(ids)), np.zeros(len(ids)))
         sets, past = (
@@ -64,16 +67,13 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
     def _steps(self, state: FullState, image: Array, rng: np.random.Generator) -> Iterator[FullStep]:
         settings, kernels, (scale, angle) = self.settings, state.pool.kernels, usual_pose(self._history(state))
         scales = scale * np.array(settings.scales if settings.scale_invariant else [1.0])
-        turns = np.arange(-1, 2) if settings.upright else np.arange(settings.n_angles // 2)
-        angles = turns * math.tau / settings.n_angles + (angle if settings.upright else 0)
+        angles = angle + UPRIGHT_TURNS if settings.upright else np.linspace(0, math.pi, settings.n_angles // 2, False)
         likelihood = PosedLikelihood(image, kernels, settings, self.n_threads)
-        log_background = likelihood.log_background(
-            kernels, scale, [angle] if settings.upright else np.arange(6) * math.tau / 6
-        )
+        log_background = likelihood.log_background(scale, np.array([angle]) if settings.upright else ALL_ROUND)
         log_kappa = log_background if settings.kappa == "image" else np.full(len(kernels), state.log_kappa)
         posterior = Posterior(likelihood, state.sets, log_kappa, log_background)
-        particles, scores = start_particles(state, posterior, scales, angles, settings)
-        start = FullStep("start", particles, posterior, scores, particles.origin)
+        particles, keys, scores = start_particles(state, posterior, scales, angles, settings)
+        start = FullStep("start", particles, posterior, scores, keys, particles.origin)
         yield start
         yield from sample_posterior(start, state, settings, rng)
 
@@ -102,7 +102,7 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
         seen, nodes = self._sight(state, last.posterior, particles)
         best = seen.take([copies[log_weights.argmax()]])
         if not (best.found[0] or settings.learn_when_lost):
-            return self._pass_over(state, last.posterior, best)
+            return self._pass_over(state, last, best)
 
         sets, parents = last.posterior.sets.take(particles.origin), last.parents[particles.origin]
         record = ShapeRecord(state.record.points[parents], state.record.weights[parents])
@@ -127,13 +127,15 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
             _next_log_kappa(nodes.log_gamma, totals),
         )
 
-    def _pass_over(self, state: FullState, posterior: Posterior, best: Sightings) -> FullState:
+    def _pass_over(self, state: FullState, last: FullStep, best: Sightings) -> FullState:
         """Learn nothing from an image without the object. Every hypothesis notes the best pose as its guess."""
         _, first, copies = np.unique(state.sets.nodes, axis=0, return_index=True, return_inverse=True)
-        posterior, same = replace(posterior, sets=state.sets), best.take(np.zeros_like(first))
+        posterior, same = replace(last.posterior, sets=state.sets), best.take(np.zeros_like(first))
         seen, _ = self._sight(state, posterior, posterior.rigid(first, same.centre, same.scale, same.angle))
         seen, nothing = replace(seen, score=same.score, found=same.found), Placed(np.empty(0, int), np.empty((0, 2)))
-        return replace(state, past=state.past.added(np.arange(len(copies)), seen, copies, nothing))
+        every, guess = np.arange(len(copies)), last.parents[last.particles.origin[last.particles.log_weights.argmax()]]
+        log_weights = state.log_weights + 1e-9 * (every == guess)  # among equals, the guess's own set is reported
+        return replace(state, log_weights=log_weights, past=state.past.added(every, seen, copies, nothing))
 
     def _history(self, state: FullState) -> Sequence[Match]:
         return state.past.matches(state.best, self.settings.initial_association)
@@ -144,7 +146,7 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
 
 
 def _next_log_kappa(log_gamma: Array, log_weights: Array) -> float:
-    """Return the root of the median gamma (4.7.2) of each particle's nodes in the image, averaged over the particles."""
+    """Return the root of the median gamma (4.7.2) of the nodes in the image, averaged over the particles."""
     inside = (values[np.isfinite(values)] for values in log_gamma)
     estimates = [root_median_log_kappa(values) if len(values) else 0.0 for values in inside]
     return float(normalise_weights(log_weights) @ estimates)

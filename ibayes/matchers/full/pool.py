@@ -8,7 +8,7 @@ from ibayes._types import Array
 from ibayes.matchers.full.kernels import select_kernels
 from ibayes.matchers.full.settings import FullSettings
 from ibayes.matchers.full.state import FullState, Pool, Sightings
-from ibayes.matchers.particles.learning import likely_nodes, new_sets, renew_slots
+from ibayes.matchers.particles.learning import allowed_pixels, likely_nodes, new_sets, renew_slots
 from ibayes.matchers.particles.likelihood import PosedLikelihood
 from ibayes.matchers.particles.posterior import NodeSets
 from ibayes.model.appearance import add_kernel, mean_jets
@@ -83,7 +83,10 @@ def learn_looks(
 def refill(pool: Pool, likelihood: PosedLikelihood, best: Sightings, next_id: int, settings: FullSettings) -> Pool:
     """Top the pool up with candidates from the latest image, whose jets are stored under the `best` pose there."""
     features, taken = likelihood.features(), best.points[best.ids >= 0]
-    points = penalised_maxima(features.energy(), settings.n_particles - len(pool.ids), taken=taken, features=features)
+    energy, count = features.energy() ** settings.energy_exponent, settings.n_particles - len(pool.ids)
+    points = penalised_maxima(
+        energy, count, allowed_pixels(energy.shape, settings.margin), taken=taken, features=features
+    )
     scale, angle = np.repeat(best.scale, len(points)), np.repeat(best.angle, len(points))
     looks = tuple(likelihood.jets(points, scale, angle)[:, None])
     return Pool(

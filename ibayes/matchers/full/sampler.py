@@ -1,5 +1,6 @@
 """Algorithm 7: a particle filter over node sets, with rounds of population Monte Carlo in each image."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -18,10 +19,13 @@ class FullStep(Step):
 
     Attributes
     ----------
+    keys : (particles,) int
+        The slot of each starting particle's key node.
     parents : (sets,) int
         The hypothesis of the matcher's state from which each of `posterior.sets` comes.
     """
 
+    keys: Array
     parents: Array
 
 
@@ -30,6 +34,11 @@ def sample_posterior(
 ) -> Iterator[FullStep]:
     """Run steps 2 to 4. The early rounds weed out bad starts; only the last weighs in the earlier images (4.37)."""
     step = start
+    n_survivors = math.ceil(settings.survivor_share * settings.n_particles)
+    if n_survivors < len(start.start_scores):
+        step = replace(
+            start, particles=start.particles.take(np.argsort(-start.start_scores, kind="stable")[:n_survivors])
+        )
     for count in range(1, settings.n_rounds + 1):
         if count == 2 and state.latest > 0:
             step = _with_modified_sets(step, state, settings, rng)

@@ -2,35 +2,64 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
 
-from ibayes.matchers.particles.settings import ParticleSettings, octaves
-
-ROOT_TWO_PI = math.sqrt(2) * math.pi
+from ibayes._checks import check_range
+from ibayes.matchers.particles.settings import MOST_WINDOWS, THESIS_CHOICES, ParticleSettings, octaves
 
 
 @dataclass(frozen=True, kw_only=True)
 class FullSettings(ParticleSettings):
-    frequencies: tuple[float, ...] = octaves(-2, -4, 3, ROOT_TWO_PI)
-    extended_frequencies: tuple[float, ...] = octaves(-1.5, -4.5, 7, ROOT_TWO_PI)
-    n_orientations: int = 6
-    sigma: float = 2.3
+    """The settings of M3, besides those of `ParticleSettings`. `n_particles` is also the size of the pool, Np.
+
+    Attributes
+    ----------
+    energy_exponent : float
+        Candidates are maxima of the Gabor energy to this power. Below 1, strong clutter takes fewer of them.
+    set_share : float
+        The largest node set, as a share of the pool.
+    n_angles : int
+        Angles at which the key nodes are sought, all the way round; an even number. `upright` tries three.
+    survivor_share : float
+        The share of the second image's starts that go on, by score. So many hypotheses are kept from then on.
+    n_rounds : int
+    alpha : float
+        Particles are resampled by weight^alpha. The smaller it is, the longer weak hypotheses live.
+    second_image_threshold : float
+        After the second image, a set drops the nodes whose posterior association is below this.
+    remove_below, most_added
+        In later images, it drops those whose prior association is below `remove_below`, and takes up at most
+        `most_added` candidates.
+    fewest_kernels : int
+        Kernel selection (4.5.7) keeps at least this many.
+    """
+
+    beta: float = 20.0
+    initial_association: float = 0.35
     variance: float = 12.0
-    variance_degrees: float = 10.0
-    scales: tuple[float, ...] = octaves(-0.6, 0.6, 5)
-    scale_step: float = 0.02
-    angle_step: float = 0.02
-    found_above: float = -1000.0
     n_particles: int = 150
-    set_share: float = 0.3
+    scales: tuple[float, ...] = octaves(-0.6, 0.6, 5)
+    scale_step: float = 0.04
+    angle_step: float = 0.05
+    found_above: float = 25.0
+    energy_exponent: float = 0.4
+    set_share: float = 0.5
     n_angles: int = 20
-    start: Literal["evidence", "thesis"] = "evidence"
-    n_rounds: int = 2
-    alpha: float = 0.05
+    survivor_share: float = 1 / 3
+    n_rounds: int = 3
+    alpha: float = 0.03
     second_image_threshold: float = 0.0
-    remove_below: float = 0.24
+    remove_below: float = 0.16
     most_added: int = 6
     fewest_kernels: int = 3
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_counts(n_angles=(2, 72), n_rounds=(2, 50), most_added=(0, 2000), fewest_kernels=(1, 64))
+        self._check_ranges(energy_exponent=(0.1, 4), set_share=(0.01, 1), survivor_share=(0.01, 1), alpha=(0, 1))
+        self._check_ranges(second_image_threshold=(0, 1), remove_below=(0, 1))
+        check_range("n_particles times the nodes of a set", self.n_particles * self.max_nodes, 1, MOST_WINDOWS)
+        if self.n_angles % 2:
+            raise ValueError(f"n_angles must be even, not {self.n_angles}")
 
     @property
     def max_nodes(self) -> int:
@@ -39,34 +68,21 @@ class FullSettings(ParticleSettings):
 
 
 THESIS = FullSettings(
+    **THESIS_CHOICES,
     frequencies=octaves(-2, -3, 3, math.pi),
     extended_frequencies=octaves(-1, -4, 7, math.pi),
     n_orientations=10,
-    sigma=math.pi,
-    softness=0.0,
-    beta=50.0,
-    kappa="thesis",
-    max_kernels=64,
-    kernel_above=0.0,
-    initial_association=0.5,
     object_threshold=0.0,
     variance=5.0,
     variance_degrees=15.0,
-    shape_memory=100,
     scales=octaves(-0.5, 0.5, 3),
     scale_step=2 * math.log(1.1),
     angle_step=math.radians(10),
-    widening=1.0,
-    pose_subdivisions=1,
-    refit_pose=False,
-    score="thesis",
-    learn_when_lost=True,
-    n_particles=150,
+    energy_exponent=1.0,
     set_share=0.2,
-    n_angles=20,
-    start="thesis",
+    survivor_share=1.0,
     n_rounds=2,
     alpha=1 / 50,
     second_image_threshold=0.5,
-    fewest_kernels=3,
+    remove_below=0.24,
 )

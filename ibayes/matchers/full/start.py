@@ -1,14 +1,16 @@
 """Key nodes (4.5.6): each particle starts where one of its nodes fits best, over all scales and angles."""
 
 import math
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
+from ibayes._kernels.pooled import support_at
 from ibayes._types import Array
 from ibayes.matchers.full.settings import FullSettings
 from ibayes.matchers.full.state import FullState
-from ibayes.matchers.particles.cells import CELL, CellView, best_nearby, similarity_thresholds, typical_jets
+from ibayes.matchers.particles.cells import CELL, CellView, similarity_thresholds, typical_jets
 from ibayes.matchers.particles.posterior import NodeSets, Particles, Posterior
 from ibayes.model.pose import scale_and_turn, wrap_angle
 
@@ -24,8 +26,11 @@ class Placings(NamedTuple):
 
 def start_particles(
     state: FullState, posterior: Posterior, scales: Array, angles: Array, settings: FullSettings
-) -> tuple[Particles, Array]:
-    """Return one particle for each hypothesis, and the score of its key node. `angles` span half a turn at most."""
+) -> tuple[Particles, Array, Array]:
+    """Return one particle for each hypothesis, with its key node's slot and score.
+
+    `angles` span half a turn at most.
+    """
     sets, every = state.sets, np.arange(len(state.log_weights))
     keys = np.unique(sets.nodes[sets.used])
     owners = sets.take(_owners(state, keys))
@@ -39,7 +44,7 @@ def start_particles(
         slots = ranked[every, _copy_numbers(state.past.rows[:, state.latest - 1]) % sets.used.sum(axis=1)]
     points, scale, angle, score = (values[places[every, slots]] for values in placings)
     centre = points - scale_and_turn(sets.reference[every, slots, None], scale, angle)[:, 0]
-    return posterior.rigid(every, centre, scale, angle), score
+    return posterior.rigid(every, centre, scale, angle), slots, score
 
 
 def search_keys(
@@ -54,27 +59,19 @@ def search_keys(
     jets = typical_jets([posterior.likelihood.kernels[key] for key in keys])
     offsets = owners.reference - owners.reference[every, (owners.nodes == keys[:, None]).argmax(axis=1), None]
     thresholds = similarity_thresholds(posterior.log_background[owners.nodes], owners.prior, settings.beta)
-    thresholds, members = np.where(owners.used, thresholds, np.inf), np.searchsorted(keys, owners.nodes)
-    found = []
-    for scale in scales:
-        for angle, both in zip(angles, view.similarities(jets, scale, angles), strict=True):
-            for fields, turned in zip(both, [angle] if settings.upright else [angle, angle + math.pi], strict=False):
-                row, column = np.divmod(fields.reshape(len(keys), -1).argmax(axis=1), view.shape[1])
-                score = fields[every, row, column]
-                if settings.start == "evidence":
-                    cells = np.column_stack([column, row])[:, None] + scale_and_turn(offsets, scale, turned) / CELL
-                    score = _support(fields, members, np.rint(cells).astype(np.intp), thresholds)
-                found.append(np.broadcast_arrays(column, row, scale, turned, score))
-    table = np.array(found)
-    column, row, scale, angle, score = table[table[:, 4].argmax(axis=0), :, every].T
-    return Placings(view.middles(np.column_stack([column, row])), scale, wrap_angle(angle), score)
-
-
-def _support(fields, members, cells, thresholds):
-    limit = np.array(fields.shape[:0:-1]) - 1
-    inside = cells.clip(0, limit)
-    values = best_nearby(fields)[members, inside[..., 1], inside[..., 0]]
-    return (np.maximum(values - thresholds, 0) * (inside == cells).all(axis=-1)).sum(axis=1)
+    members, found = np.where(owners.used, np.searchsorted(keys, owners.nodes), -1), []
+    for (scale, angle), both in zip(product(scales, angles), view.similarities(jets, scales, angles), strict=True):
+        shifts = np.rint(scale_and_turn(offsets, scale / CELL, angle)).astype(np.intp)
+        for half_turns in range(1 if settings.upright else 2):
+            fields = both[half_turns]
+            row, column = np.divmod(fields.reshape(len(keys), -1).argmax(axis=1), view.shape[1])
+            cells, score = np.column_stack([column, row]), fields[every, row, column]
+            if settings.start == "evidence":
+                score = support_at(fields, members, thresholds, cells[:, None] + (-1) ** half_turns * shifts)
+            found.append((cells, scale, angle + half_turns * math.pi, score))
+    cells, scales, angles, scores = map(np.array, zip(*found, strict=True))
+    best = scores.argmax(axis=0)
+    return Placings(view.middles(cells[best, every]), scales[best], wrap_angle(angles[best]), scores[best, every])
 
 
 def _owners(state: FullState, keys: Array) -> Array:

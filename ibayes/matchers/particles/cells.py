@@ -47,30 +47,20 @@ class CellView:
         view = steer_responses(corners, likelihood.extended_bank, likelihood.bank, scale, angle)
         return similarity_field(view, jets, phase=False, n_threads=likelihood.n_threads)
 
-    def similarities(self, jets: Array, scale: float, angles: Sequence[float]) -> Iterator[Array]:
-        """Yield, for each angle, the best Sp (2, jets, rows, columns) in each cell: at it, and half a turn on.
+    def similarities(self, jets: Array, scales: Array, angles: Array) -> Iterator[Array]:
+        """Yield, for each pose, the best Sp (2, jets, rows, columns) in each cell: at it, and half a turn on.
 
         The array is overwritten by the next one.
         """
         likelihood, bank = self._likelihood, self._likelihood.bank
-        view = steer_responses(self._responses, likelihood.extended_bank, bank, scale)
-        out = np.empty((2, len(jets), view.shape[-1]), np.float32)
-        for angle in angles:
-            turned = normalise(steer_jets(jets, bank, bank, angle=-angle)).reshape(len(jets), -1)
-            parts = np.array([turned.real, turned.imag], np.float32)
-            best_in_cells(view.reshape(-1, *view.shape[2:]), parts, likelihood.floor, out)
-            yield out.reshape(2, len(jets), *self.shape)
-
-
-def best_nearby(fields: Array) -> Array:
-    """Return the maximum over each cell and its eight neighbours, for fields (..., rows, columns)."""
-    wide = fields.copy()
-    np.maximum(wide[..., 1:], fields[..., :-1], out=wide[..., 1:])
-    np.maximum(wide[..., :-1], fields[..., 1:], out=wide[..., :-1])
-    best = wide.copy()
-    np.maximum(best[..., 1:, :], wide[..., :-1, :], out=best[..., 1:, :])
-    np.maximum(best[..., :-1, :], wide[..., 1:, :], out=best[..., :-1, :])
-    return best
+        turned = normalise(steer_jets(jets, bank, bank, angle=-angles[:, None])).reshape(len(angles), len(jets), -1)
+        parts = np.stack([turned.real, turned.imag], axis=1, dtype=np.float32)
+        out = np.empty((2, len(jets), self._responses.shape[-1]), np.float32)
+        for scale in scales:
+            view = steer_responses(self._responses, likelihood.extended_bank, bank, scale)
+            for part in parts:
+                best_in_cells(view.reshape(-1, *view.shape[2:]), part, likelihood.floor, out)
+                yield out.reshape(2, len(jets), *self.shape)
 
 
 def similarity_thresholds(log_background: Array, prior: Array, beta: float) -> Array:

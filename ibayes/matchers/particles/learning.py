@@ -12,6 +12,16 @@ from ibayes.model.association import next_prior
 from ibayes.model.shape import ShapeRecord, node_variances
 
 
+def allowed_pixels(shape: tuple[int, ...], margin: int, mask: Array | None = None) -> Array:
+    """Return where nodes may be placed: in the mask, and off the border unless that leaves nothing.
+
+    Filters see a mirror image beyond the border, so jets there look alike in any two images.
+    """
+    mask, inner = np.ones(shape, bool) if mask is None else mask, np.zeros(shape, bool)
+    inner[margin : shape[0] - margin, margin : shape[1] - margin] = True
+    return mask & inner if (mask & inner).any() else mask
+
+
 def new_sets(nodes: Array, reference: Array, settings: ParticleSettings) -> NodeSets:
     """Return sets (sets, n) of nodes that have just been placed at `reference`."""
     variance = node_variances(0.0, 0, settings.variance_degrees, settings.variance)

@@ -113,15 +113,18 @@ class PosedLikelihood:
         distinct, which = np.unique(rounded @ [1, 1j], return_inverse=True)
         return np.exp(distinct.real * steps[0]), distinct.imag * steps[1], which
 
-    def log_background(self, kernels: Sequence[Array], scale: float, angles: Sequence[float]) -> Array:
-        """Return the log of each node's mean likelihood over a sparse grid of pixels and some angles."""
-        views = [steer_responses(self._sparse, self.extended_bank, self.bank, scale, angle) for angle in angles]
+    def log_background(self, scale: float, angles: Array) -> Array:
+        """Return the log of each node's mean likelihood over a sparse grid of pixels, where the angles take turns."""
+        pixels, step = self._sparse.reshape(*self.extended_bank.shape, 1, -1), len(angles)
+        views = [
+            steer_responses(pixels[..., first::step], self.extended_bank, self.bank, scale, angle)
+            for first, angle in enumerate(angles)
+        ]
         filters = np.concatenate(views, axis=-1).reshape(1, math.prod(self.bank.shape), 1, -1)
         # One more response, the same everywhere and zero in every kernel, adds the floor to the jets' norms.
         filters = np.concatenate([filters, np.full_like(filters[:, :1], math.sqrt(self.floor))], axis=1)
-        rows = np.concatenate(kernels)
-        rows = np.pad(rows.reshape(len(rows), 1, -1), [(0, 0), (0, 0), (0, 1)])
-        padded = np.split(rows, np.cumsum([len(jets) for jets in kernels[:-1]], dtype=int))
+        rows = np.concatenate(self.kernels)
+        padded = np.split(np.pad(rows.reshape(len(rows), 1, -1), [(0, 0), (0, 0), (0, 1)]), self._starts[1:-1])
         fields = log_likelihood_field(filters, padded, self.beta, n_threads=self.n_threads)[:, 0]
         return log_sum_exp(fields).astype(float) - math.log(fields.shape[1])
 

@@ -2,18 +2,26 @@
 
 import math
 from dataclasses import dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from ibayes._checks import check_range
 from ibayes.gabor import GaborBank
 from ibayes.matchers.base import MatcherSettings
 
 SCALE_LIMITS = (0.25, 4.0)
+LEAST_SPACING = 8  # pixels between the first nodes, on average; nearer ones would count the same detail twice
+MOST_WINDOWS = 250_000  # particles times nodes: about a gigabyte
+ROOT_TWO_PI = math.sqrt(2) * math.pi
+
+
+def octaves(first: float, last: float, count: int, unit: float = 1.0) -> tuple[float, ...]:
+    """Return `count` values from unit 2^first to unit 2^last, evenly spaced in the exponent."""
+    return tuple(unit * 2 ** (first + (last - first) * k / (count - 1)) for k in range(count))
 
 
 @dataclass(frozen=True, kw_only=True)
 class ParticleSettings(MatcherSettings):
-    """The settings of both methods. Each gives them defaults of its own.
+    """The settings of both methods. Each supplies the defaults that are missing here.
 
     Attributes
     ----------
@@ -22,55 +30,72 @@ class ParticleSettings(MatcherSettings):
     extended_frequencies : tuple of float
         The filters of the large bank, from which jets of any scale are interpolated (2.5.5). At most 16.
     softness : float
-        Jets much weaker than this share of the image's typical jet match nothing. The thesis has 0.
+        Jets much weaker than this share of the image's typical jet match nothing.
+    margin : int
+        No node is placed within this many pixels of the border.
     beta : float
         Steepness of the likelihood (4.7).
     kappa : {"image", "thesis"}
         "image" gives each node its own mean likelihood over the image, so that a node that looks like everything
         earns nothing. "thesis" is the method's rule in 4.7.2.
+    initial_association : float
+        A new node's prior association.
+    object_threshold : float
+        A node whose prior association is above this is an object node.
     max_kernels : int
         Jets stored for a node, at most 64.
+    kernel_above : float
+        A node stores its jet from an image if its association there is at least this.
     variance, variance_degrees : float
         σ₀² and ν₀ of (4.33).
     shape_memory : int
         The shape is learnt from this many of the latest images, at most 100.
+    n_particles : int
+        At most 2000, and at most 250,000 divided by the number of nodes in a set.
     scales : tuple of float
         Where the search for starting places looks, against the mean scale so far. At most 16.
+    start : {"evidence", "thesis"}
+        Score a starting place by how far its nodes' similarities pass those of the background, or as 4.4.7 and
+        4.5.6 do.
     scale_step, angle_step : float
         A proposal's deviations in log scale and in radians, before the division by 1 + E[T].
-    widening : float
-        A node's proposal has 1 + widening (1 - T) times its prior variance. The thesis has 1.
     refit_pose : bool
         Centre the proposal of scale and angle on the pose that fits the particle's nodes, and not on its last pose.
+    widening : float
+        A node's proposal has 1 + widening (1 - T) times its prior variance.
+    pose_subdivisions : int
+        The proposal's likelihood is that of the nearest pose on a grid this many times finer than the large bank's.
     score : {"evidence", "thesis"}
         The log evidence for the object at the best pose, or the method's detection score in 5.7.
     found_above : float
         The log evidence above which the object counts as found.
     learn_when_lost : bool
-        Learn also from an image in which the object was not found, as the thesis does.
+        Learn also from an image in which the object was not found.
     """
 
-    frequencies: tuple[float, ...]
-    extended_frequencies: tuple[float, ...]
-    n_orientations: int
-    sigma: float = math.pi
-    softness: float = 0.2
-    beta: float = 20.0
+    frequencies: tuple[float, ...] = octaves(-2, -4, 3, ROOT_TWO_PI)
+    extended_frequencies: tuple[float, ...] = octaves(-1.5, -4.5, 7, ROOT_TWO_PI)
+    n_orientations: int = 6
+    sigma: float = 2.3
+    softness: float = 0.05
+    margin: int = 8
+    beta: float
     kappa: Literal["image", "thesis"] = "image"
+    initial_association: float
+    object_threshold: float = 0.5
     max_kernels: int = 8
+    kernel_above: float = 0.5
     variance: float
-    variance_degrees: float
+    variance_degrees: float = 10.0
     shape_memory: int = 20
+    n_particles: int
     scales: tuple[float, ...]
+    start: Literal["evidence", "thesis"] = "evidence"
     scale_step: float
     angle_step: float
+    refit_pose: bool = True
     widening: float = 0.0
     pose_subdivisions: int = 2
-    initial_association: float = 0.5
-    kernel_above: float = 0.5
-    object_threshold: float = 0.6
-    n_particles: int
-    refit_pose: bool = True
     score: Literal["evidence", "thesis"] = "evidence"
     found_above: float
     learn_when_lost: bool = False
@@ -79,10 +104,12 @@ class ParticleSettings(MatcherSettings):
         super().__post_init__()
         self._check_lists(frequencies=(8, 0.02, math.pi), extended_frequencies=(16, 0.02, math.pi))
         self._check_lists(scales=(16, *SCALE_LIMITS))
-        self._check_counts(n_orientations=(2, 16), max_kernels=(1, 64), shape_memory=(1, 100))
+        self._check_counts(n_orientations=(2, 16), margin=(0, 100), max_kernels=(1, 64), shape_memory=(1, 100))
+        self._check_counts(n_particles=(1, 2000), pose_subdivisions=(1, 16))
         self._check_ranges(sigma=(1, 8), softness=(0, 2), beta=(1, 200), variance=(1, 100), variance_degrees=(1, 1000))
+        self._check_ranges(initial_association=(0.01, 0.99), object_threshold=(0, 1), kernel_above=(0, 1))
         self._check_ranges(scale_step=(1e-3, 0.5), angle_step=(1e-3, 1), widening=(0, 4), found_above=(-1e6, 1e6))
-        self._check_choices(kappa=("image", "thesis"), score=("evidence", "thesis"))
+        self._check_choices(kappa=("image", "thesis"), start=("evidence", "thesis"), score=("evidence", "thesis"))
 
     @property
     def bank(self) -> GaborBank:
@@ -119,6 +146,23 @@ class ParticleSettings(MatcherSettings):
                 raise ValueError(f"{name} must be one of {', '.join(known)}, not {getattr(self, name)!r}")
 
 
-def octaves(first: float, last: float, count: int, unit: float = 1.0) -> tuple[float, ...]:
-    """Return `count` values from unit 2^first to unit 2^last, evenly spaced in the exponent."""
-    return tuple(unit * 2 ** (first + (last - first) * k / (count - 1)) for k in range(count))
+# What the thesis's two methods have in common.
+THESIS_CHOICES: dict[str, Any] = {
+    "sigma": math.pi,
+    "softness": 0.0,
+    "margin": 0,
+    "beta": 50.0,
+    "kappa": "thesis",
+    "initial_association": 0.5,
+    "max_kernels": 64,
+    "kernel_above": 0.0,
+    "shape_memory": 100,
+    "n_particles": 150,
+    "start": "thesis",
+    "refit_pose": False,
+    "widening": 1.0,
+    "pose_subdivisions": 1,
+    "score": "thesis",
+    "found_above": 10.0,
+    "learn_when_lost": True,
+}

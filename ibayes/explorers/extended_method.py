@@ -72,7 +72,9 @@ def explore_relocation() -> Stepper:
 
     def run(name: str, preset: str, most: int) -> Iterator[tuple[Array, ExtendedState, float]]:
         scene = make_scene(name, _N_IMAGES, rng=1, shift=0.5)
-        matcher = ExtendedMatcher(preset=preset, most_relocated=most, rng=0)
+        matcher = ExtendedMatcher(
+            preset=preset, initial_association=0.5, relocate_below=0.24, most_relocated=most, rng=0
+        )
         on_object: dict[int, bool] = {}  # judged where each node was placed
         for index, image in enumerate(scene.images):
             match = matcher.update(image)

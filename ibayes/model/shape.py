@@ -104,6 +104,10 @@ class ShapeRecord:
     points: Array
     weights: Array
 
+    def take(self, indices: Array) -> Self:
+        """Return the records of some hypotheses."""
+        return type(self)(self.points[indices], self.weights[indices])
+
     def added(self, points: Array, weights: Array, limit: int) -> Self:
         """Return the record with one more image, and only the latest `limit`."""
         return type(self)(

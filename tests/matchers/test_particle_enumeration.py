@@ -144,7 +144,5 @@ def test_m3_weighs_node_sets_as_enumeration_does(preset, changes, runs, limit):
         odds.append(-np.diff(np.log(np.bincount(end.origin, normalise_weights(end.log_weights))))[0])
 
     exact = -np.diff(evidence + earlier)[0]
-    print(
-        f"\nlog odds: exact {exact:.2f}, sampled {np.mean(odds):.2f} ± {stats.sem(odds):.2f}, one run ± {np.std(odds):.2f}"
-    )
+    print(f"\nlog odds {np.mean(odds):.2f} ± {stats.sem(odds):.2f}, one run ± {np.std(odds):.2f}, exact {exact:.2f}")
     assert np.mean(odds) == pytest.approx(exact, abs=limit)

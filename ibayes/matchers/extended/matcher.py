@@ -36,6 +36,7 @@ from ibayes.matchers.particles.settings import LEAST_SPACING
 from ibayes.model.appearance import add_kernel, mean_jets
 from ibayes.model.features import GaborFeatures
 from ibayes.model.nodes import hull_mask, penalised_maxima, window_maxima
+from ibayes.model.pose import wrap_angle
 from ibayes.model.shape import ShapeRecord, undo_pose
 from ibayes.sampling import weighted_moments
 
@@ -185,4 +186,5 @@ def _look_closely(last: Step) -> tuple[Particles, NodePosteriors]:
 
 
 def _mean_pose(particles: Particles) -> tuple[Array, float, float]:
-    return particles.centre.mean(axis=0), float(particles.scale.mean()), float(particles.angle.mean())
+    angle = particles.angle[0] + wrap_angle(particles.angle - particles.angle[0]).mean()
+    return particles.centre.mean(axis=0), float(particles.scale.mean()), float(angle)

@@ -22,11 +22,11 @@ from ibayes.matchers.particles.settings import LEAST_SPACING
 from ibayes.model.features import GaborFeatures
 from ibayes.model.kappa import root_median_log_kappa
 from ibayes.model.nodes import penalised_maxima
-from ibayes.model.shape import ShapeRecord, undo_pose
+from ibayes.model.shape import undo_pose
 from ibayes.sampling import normalise_weights
 
 UPRIGHT_TURNS = np.radians([-12, 0, 12])
-ALL_ROUND = np.arange(12) * math.tau / 12
+ALL_ROUND = np.arange(12) * math.tau / 12  # the angles over which a node's background likelihood is averaged
 KAPPA_SIMILARITY = 0.1  # the thesis's second image has kappa = exp(0.1 beta)
 
 
@@ -49,20 +49,15 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
 
     def _start(self, image: Array, mask: Array | None, rng: np.random.Generator) -> FullState:
         settings, mask = self.settings, allowed_pixels(image.shape, self.settings.margin, mask)
-        area = int(mask.sum())
         features = GaborFeatures.of(image, settings.bank, self.n_threads)
-        count = min(settings.n_particles, math.ceil(area / LEAST_SPACING**2))
+        count = min(settings.n_particles, math.ceil(mask.sum() / LEAST_SPACING**2))
         points = penalised_maxima(features.energy() ** settings.energy_exponent, count, mask, features=features)
         ids, looks = np.arange(len(points)), tuple(features.at(points)[:, None])
         pool = Pool(ids, looks, looks, points, np.ones(len(ids)), np.zeros(len(ids)))
-        sets, past = (
-            gather_sets(points, settings),
-            Past((), np.empty((settings.n_particles, 0), int), (Placed(ids, points),)),
-        )
-        log_weights, spacing = np.zeros(settings.n_particles), math.sqrt(area / count)
-        return FullState(
-            pool, sets, first_record(sets), log_weights, past, 0, spacing, KAPPA_SIMILARITY * settings.beta
-        )
+        sets, n = gather_sets(points, settings), settings.n_particles
+        past, log_kappa = Past((), np.empty((n, 0), int), (Placed(ids, points),)), KAPPA_SIMILARITY * settings.beta
+        spacing = max(math.sqrt(allowed_pixels(image.shape, settings.margin).sum() / n), LEAST_SPACING)
+        return FullState(pool, sets, first_record(sets), np.zeros(n), past, 0, spacing, log_kappa)
 
     def _steps(self, state: FullState, image: Array, rng: np.random.Generator) -> Iterator[FullStep]:
         settings, kernels, (scale, angle) = self.settings, state.pool.kernels, usual_pose(self._history(state))
@@ -87,11 +82,8 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
         score = evidence = posterior.log_evidence(particles.origin, nodes.log_gamma)
         if self.settings.score == "thesis":
             score = posterior.log_density(particles.origin, particles.points, particles.scale, particles.angle)[0]
-        ids, pose = (
-            np.where(slots >= 0, state.pool.ids[slots], -1),
-            (particles.centre, particles.scale, particles.angle),
-        )
-        found = evidence > self.settings.found_above
+        ids, found = np.where(slots >= 0, state.pool.ids[slots], -1), evidence > self.settings.found_above
+        pose = particles.centre, particles.scale, particles.angle
         return Sightings(ids, nodes.points, nodes.covariances, nodes.association, *pose, score, found), nodes
 
     def _learn(self, state: FullState, last: FullStep, rng: np.random.Generator) -> FullState:
@@ -105,8 +97,8 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
             return self._pass_over(state, last, best)
 
         sets, parents = last.posterior.sets.take(particles.origin), last.parents[particles.origin]
-        record = ShapeRecord(state.record.points[parents], state.record.weights[parents])
-        record = record.restarted(sets.nodes != state.sets.nodes[parents], sets.reference, sets.prior)
+        is_new = sets.nodes != state.sets.nodes[parents]
+        record = state.record.take(parents).restarted(is_new, sets.reference, sets.prior)
         shapes = undo_pose(nodes.peaks - seen.centre[:, None], seen.scale, seen.angle)
         sets, record = learn_sets(sets, record, shapes, nodes.association, settings)
         if state.latest == 0:
@@ -119,7 +111,7 @@ class FullMatcher(Matcher[FullSettings, FullState, FullStep]):
         return FullState(
             pool,
             replace(sets, nodes=places).take(copies),
-            ShapeRecord(record.points[copies], record.weights[copies]),
+            record.take(copies),
             log_weights - log_weights.max(),
             state.past.added(parents[copies], seen, copies, Placed(pool.ids[n_kept:], pool.points[n_kept:])),
             len(state.past.placed),

@@ -51,9 +51,10 @@ class Sightings(Batch):
     def match(self, row: int) -> Match:
         """Return one hypothesis's match."""
         used = self.ids[row] >= 0
-        nodes = (values[row, used] for values in (self.ids, self.points, self.covariances, self.association))
-        pose = float(self.scale[row]), float(self.angle[row])
-        return Match(*nodes, *pose, float(self.score[row]), bool(self.found[row]))
+        nodes = self.ids[row, used], self.points[row, used], self.covariances[row, used], self.association[row, used]
+        return Match(
+            *nodes, float(self.scale[row]), float(self.angle[row]), float(self.score[row]), bool(self.found[row])
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,7 +122,7 @@ class FullState:
     latest : int
         The last image that was learnt from. The pool's free nodes were placed there.
     spacing : float
-        The mean distance between the first image's candidates.
+        The mean distance between candidates that cover a whole image.
     log_kappa : float
         For the next image, by the thesis's rule.
     """

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ibayes._kernels.steered import RUN_LENGTH, SteeredImage
 from ibayes._threads import thread_count, thread_map
@@ -64,7 +65,7 @@ class PosedLikelihood:
             np.where(inside, values[..., 0], -np.inf), gradient, jets.reshape(*nodes.shape, *self.bank.shape)
         )
 
-    def jets(self, points: Array, scale: Array, angle: Array) -> Array:
+    def jets(self, points: Array, scale: ArrayLike, angle: ArrayLike) -> Array:
         """Return the unit jets at points (..., 2), as they are in the object's frame under poses (...)."""
         return normalise(steer_jets(jets_at(self.responses, points), self.extended_bank, self.bank, scale, angle))
 

@@ -104,7 +104,7 @@ class ParticleSettings(MatcherSettings):
         super().__post_init__()
         self._check_lists(frequencies=(8, 0.02, math.pi), extended_frequencies=(16, 0.02, math.pi))
         self._check_lists(scales=(16, *SCALE_LIMITS))
-        self._check_counts(n_orientations=(2, 16), margin=(0, 100), max_kernels=(1, 64), shape_memory=(1, 100))
+        self._check_counts(n_orientations=(2, 16), margin=(0, 16), max_kernels=(1, 64), shape_memory=(1, 100))
         self._check_counts(n_particles=(1, 2000), pose_subdivisions=(1, 16))
         self._check_ranges(sigma=(1, 8), softness=(0, 2), beta=(1, 200), variance=(1, 100), variance_degrees=(1, 1000))
         self._check_ranges(initial_association=(0.01, 0.99), object_threshold=(0, 1), kernel_above=(0, 1))

@@ -49,12 +49,13 @@ def explore_key_nodes() -> Stepper:
 
 def explore_rival_hypotheses() -> Stepper:
     """Show two objects twice and then only one of them, and watch the hypotheses compete."""
+    names = ("sign", "cat")
 
     def run(leaving: int, alpha: float) -> Iterator[tuple[list[Array], FullState]]:
         look: dict[str, Any] = {"size": (176, 160), "object_size": 0.8, "scale_range": (1, 1), "max_angle": math.pi}
         halves = [
             make_scene(name, _N_IMAGES, rng=side + 2, absent=range(2, _N_IMAGES) if side == leaving else (), **look)
-            for side, name in enumerate(("sign", "cat"))
+            for side, name in enumerate(names)
         ]
         images = list(np.concatenate([half.images for half in halves], axis=2))
         matcher = FullMatcher(alpha=alpha, set_share=0.2, scale_invariant=False, learn_when_lost=True, rng=0)
@@ -64,7 +65,7 @@ def explore_rival_hypotheses() -> Stepper:
             yield images[:count], matcher.state
 
     def draw(results: list[tuple[list[Array], FullState]]) -> Figure:
-        return pictures.plot_rival_hypotheses(results[-1][0], [state for _, state in results], _N_IMAGES)
+        return pictures.plot_rival_hypotheses(results[-1][0], [state for _, state in results], _N_IMAGES, names)
 
     settings = {
         "leaving": choice("leaves after image 2", {"the sign": 0, "the cat": 1}),

@@ -40,7 +40,7 @@ def plot_pose_rounds(image: Array, steps: Sequence[Step], true_pose: tuple[float
     start, particles = steps[0].particles, steps[-1].particles
     weights = normalise_weights(particles.log_weights)
     worth = effective_sample_size(particles.log_weights)
-    style.show_image(left, image, f"{steps[-1].stage}: {len(weights)} particles, worth {worth:.1f}")
+    style.show_image(left, image, f"{steps[-1].stage}: {len(weights)} particles, effective size {worth:.1f}")
     left.plot(*particles.points.reshape(-1, 2).T, ".", color=style.SKY, markersize=2, label="all particles' nodes")
     best = weights.argmax()
     style.draw_points(left, particles.points[best], size=8 + 36 * particles.association[best], label="the heaviest's")

@@ -25,7 +25,7 @@ def plot_key_node_step(images: Sequence[Array], step: FullStep) -> Figure:
     style.draw_points(left, sets.reference[best, used], size=sizes[used])
 
     worth = effective_sample_size(particles.log_weights)
-    style.show_image(right, images[1], f"{step.stage}: {len(sets.used)} particles, worth {worth:.1f}")
+    style.show_image(right, images[1], f"{step.stage}: {len(sets.used)} particles, effective size {worth:.0f}")
     x, y = centroid(particles.points, sets.used.astype(float)).T
     up = -28 * particles.scale * np.array([np.sin(particles.angle), np.cos(particles.angle)])
     right.quiver(x, y, *up, color=style.SKY, angles="xy", scale_units="xy", scale=1, width=0.005, zorder=4)
@@ -35,21 +35,25 @@ def plot_key_node_step(images: Sequence[Array], step: FullStep) -> Figure:
     return figure
 
 
-def plot_rival_hypotheses(images: Sequence[Array], states: Sequence[FullState], total: int) -> Figure:
+def plot_rival_hypotheses(
+    images: Sequence[Array], states: Sequence[FullState], total: int, names: Sequence[str] = ("left", "right")
+) -> Figure:
     """Figure 4.1: the best hypothesis about each half of the latest image, and the support for each so far.
 
     `states` are the matcher's after the second image and each later one. A hypothesis belongs to the half in which
-    most of its associated nodes lay in the second image.
+    most of its associated nodes lay in the second image. `names` are those of the halves' objects.
     """
-    figure, (left, right) = style.panels("ig", height=3.3, shares=(1.4, 1), legend=True)
+    figure, (*strip, left, right) = style.panels("i" * total, "ig", height=(1.5, 3.3), shares=(1.4, 1), legend=True)
+    for number, (ax, image) in enumerate(zip(strip, images, strict=False), 1):
+        style.show_image(ax, image, f"image {number}")
     on_left = [_on_left(state, images[0].shape[1] / 2) for state in states]
     state, numbers = states[-1], np.arange(len(states)) + 2
-    style.show_image(left, images[-1], f"image {len(images)}")
-    for side, colour, marker, name in ((True, style.SKY, "s", "left"), (False, style.OBJECT, "o", "right")):
+    style.show_image(left, images[-1], f"image {len(images)}: the best hypothesis of each kind")
+    for side, colour, marker, name in zip((True, False), (style.SKY, style.OBJECT), "so", names, strict=True):
         shares = [normalise_weights(s.log_weights) @ (sides == side) for s, sides in zip(states, on_left, strict=True)]
         counts = [np.mean(sides == side) for sides in on_left]
-        right.plot(numbers, counts, marker=marker, color=colour, label=f"{name} object: particles")
-        right.plot(numbers, shares, ":", marker=marker, fillstyle="none", color=colour, label="their weight")
+        right.plot(numbers, counts, marker=marker, color=colour, label=f"{name}: particles")
+        right.plot(numbers, shares, ":", marker=marker, fillstyle="none", color=colour, label=f"{name}: weight")
         if counts[-1]:
             best = np.where(on_left[-1] == side, state.log_weights, -np.inf).argmax()
             match = state.past.sightings[-1].match(state.past.rows[best, -1])

@@ -18,7 +18,7 @@ FIELD_DEPTH = 60.0  # how far below its peak a log likelihood is still told apar
 def plot_annotated(images: Sequence[Array], shapes: Array) -> Figure:
     """Training images with their landmarks, joined by the triangles of the first shape."""
     figure, axes = style.panels("i" * len(images), height=1.9)
-    for number, (ax, image, shape) in enumerate(zip(axes, images, shapes, strict=True)):
+    for number, (ax, image, shape) in enumerate(zip(axes, images, shapes, strict=True), 1):
         style.show_image(ax, image, f"image {number}")
         _draw_graph(ax, shape, delaunay_edges(shapes[0]), style.OBJECT)
     return figure
@@ -30,12 +30,12 @@ def plot_landmark_fields(view: Array, log_fields: Mapping[str, Array], truths: A
     side = (style.WIDTH - 0.8) / (count + 1)  # inches; the colour bar takes the rest
     figure, axes = style.panels("i" * count + "I", shares=[side] * count + [side + 0.8], height=side + 0.4, legend=True)
     style.show_image(axes[0], view, "the image")
-    axes[0].plot(*np.transpose(truths), "+", color=style.RED, markersize=9, markeredgewidth=1.5)
+    style.draw_points(axes[0], truths, "none", 130, edgecolors=style.TRUTH, linewidths=2)
     for ax, (name, field), truth in zip(axes[1:], log_fields.items(), truths, strict=True):
         shown = style.show_field(ax, field - field.max(), name, vmin=-FIELD_DEPTH, vmax=0)
         peak = np.unravel_index(field.argmax(), field.shape)[::-1]
-        ax.plot(*truth, "+", color=style.RED, markersize=9, markeredgewidth=1.5, label="true place")
-        ax.plot(*peak, "o", color="black", markerfacecolor="none", markersize=11, label="highest likelihood")
+        style.draw_points(ax, truth, "none", 130, edgecolors=style.TRUTH, linewidths=2, label="true place")
+        style.draw_points(ax, peak, "none", 230, marker="D", edgecolors=style.RED, linewidths=1.5, label="highest")
     style.colour_bar(axes[-1], shown, "log likelihood")
     style.legend_below(figure)
     return figure

@@ -8,7 +8,7 @@ from ibayes.model.pose import centroid
 
 SHIFT, SHEAR = 10.0, 0.04  # prior deviations
 LATTICE_GAIN = 1.25  # the deviation of a sum of unit bumps with unit weights
-TEMPER = 0.5  # neighbours see the same pixels, so each counts for less than one measurement
+TEMPER = 0.4  # neighbours see the same pixels, so each counts for less than one measurement
 
 
 def bending_basis(points: Array, weights: Array, bumps: tuple[tuple[float, float], ...], stretch: float) -> Array:

@@ -1,6 +1,7 @@
 """Rival histories. One pair of images often leaves open which object they share; later images settle it."""
 
 import math
+import statistics
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -16,6 +17,8 @@ from ibayes.matchers.match import Match
 from ibayes.model.pose import Pose
 
 BEAM = 1.8  # a history is dropped when it falls this far behind the best
+RECENT = 20  # images
+WEAK = 0.25  # of the typical score
 
 
 @dataclass(frozen=True)
@@ -41,6 +44,16 @@ class Hypothesis:
     evidence: float = 0.0
     anchor: Pose = field(default_factory=Pose)
     first_id: int = 0
+
+    @property
+    def typical_score(self) -> float:
+        """The median score of the latest images in which the object was found; zero before there are any."""
+        scores = [match.score for match in self.history[-RECENT:] if match.found and match.score > 0]
+        return statistics.median(scores or [0.0])
+
+    def bar(self, threshold: float) -> float:
+        """Return the score that an image must pass. Where the object scores high, a weak likeness is something else."""
+        return min(max(threshold, WEAK * self.typical_score), 2 * threshold)
 
     def report(self, sighting: Sighting) -> Match:
         """Return a sighting's match with its pose against the first image, and the nodes' lasting ids."""
@@ -72,19 +85,22 @@ def best_fits(model: ObjectModel, photo: Photo, settings: GridSettings, n_thread
     return sorted(fits, key=lambda fit: -fit.evidence)
 
 
-def merit(score: float, threshold: float) -> float:
+def merit(score: float, threshold: float, bar: float) -> float:
     """Return what finding the object with this score adds to a history, against not finding it.
 
     It grows ever more slowly, since the object is what *many* images share. Two photos before the same wall share
     that wall far more exactly.
     """
-    return math.log(score / threshold) if score > threshold else score / threshold - 1
+    return math.log(score / threshold) if score > bar else score / bar - 1
 
 
 def branches(parent: Hypothesis, photo: Photo, settings: GridSettings, n_threads: int) -> list[Branch]:
     """Return the ways in which a hypothesis can explain an image."""
     fits = best_fits(parent.model, photo, settings, n_threads)
-    present = [Branch(parent, fit, True, parent.evidence + merit(fit.evidence, settings.threshold)) for fit in fits]
+    bar = parent.bar(settings.threshold)
+    present = [
+        Branch(parent, fit, True, parent.evidence + merit(fit.evidence, settings.threshold, bar)) for fit in fits
+    ]
     return [Branch(parent, fits[0], False, parent.evidence), *present]
 
 

@@ -19,7 +19,6 @@ from ibayes.matchers.grid.settings import Stage
 from ibayes.model.pose import Pose
 
 N_ORIENTATIONS = 6
-SOFTNESS = 0.07  # a band is flat below this share of its typical norm
 CONTRAST_WIDTH = 2.0  # pixels over which contrast is evened out
 CONTRAST_FLOOR = 0.3  # of the mean contrast, so that noise is not blown up
 
@@ -30,7 +29,7 @@ class Photo:
     def __init__(self, pixels: Array) -> None:
         self.pixels = pixels
         self.levels: dict[float, Patch] = {}  # the search's pyramid, which all hypotheses share
-        self._copies = {0: pixels}
+        self._copies = {0: np.sqrt(pixels.clip(0))}  # the root lifts the shadows
 
     def cut(self, pose: Pose, origin: Array, shape: tuple[int, int], step: float) -> Array:
         """Return the pixels to which `pose` carries the model's points origin + step * (column, row)."""
@@ -49,7 +48,7 @@ class Photo:
     def _shrunk(self, half_octaves: int) -> Array:
         if half_octaves not in self._copies:
             size = [max(round(side / 2 ** (half_octaves / 2)), 2) for side in self.pixels.shape[::-1]]
-            copy = Image.fromarray(self.pixels).resize(size, Image.Resampling.HAMMING)
+            copy = Image.fromarray(self._copies[0]).resize(size, Image.Resampling.HAMMING)
             self._copies[half_octaves] = np.array(copy)
         return self._copies[half_octaves]
 
@@ -102,7 +101,7 @@ def jet_planes(pixels: Array, stage: Stage, stride: int = 1) -> Array:
     n_bands, _, rows, columns = responses.shape
     typical = np.sqrt(N_ORIENTATIONS * (np.abs(responses[..., ::5, ::5]) ** 2).mean(axis=(1, 2, 3)))
     planes = np.empty((n_bands, (3 if stage.detailed else 2) * N_ORIENTATIONS, rows * columns), np.float32)
-    soft_normalise(responses.reshape(n_bands, N_ORIENTATIONS, -1), SOFTNESS * typical + np.float32(1e-5), planes)
+    soft_normalise(responses.reshape(n_bands, N_ORIENTATIONS, -1), stage.softness * typical + np.float32(1e-5), planes)
     return planes.reshape(-1, rows, columns)
 
 

@@ -20,7 +20,7 @@ from ibayes.matchers.grid.settings import GridSettings
 from ibayes.matchers.match import Match
 from ibayes.model.deformation import carry_points
 
-MOSTLY_SEEN = 0.6
+MOSTLY_SEEN = 0.7
 
 
 @dataclass(frozen=True)

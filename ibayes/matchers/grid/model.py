@@ -16,7 +16,7 @@ from ibayes.model.association import next_prior
 from ibayes.model.nodes import spaced_maxima
 from ibayes.model.pose import Pose
 
-NEAR, AROUND = 9, 37  # a node with one ring of neighbours, and with three
+NEAR, AROUND = 15, 61  # how many nodes make a small neighbourhood, and a large one
 BORDER = 6  # pixels in which no node is placed
 PACKING = 1.45  # a node takes about this many squares of side `spacing`
 DEAD = 0.12  # the prior below which a node is left out
@@ -105,7 +105,7 @@ class ObjectModel:
         jets = self.coarse_jets / (np.linalg.norm(self.coarse_jets, axis=1, keepdims=True) + 1e-6)
         similarity = (jets[self.neighbours[self.live, 1:]] @ jets[self.live, :, None])[..., 0]
         copies = np.maximum((similarity - ALIKE) / (1 - ALIKE), 0).sum(axis=1)
-        return self.everywhere(self.live, 1 / (1 + copies) ** 2)
+        return self.everywhere(self.live, 1 / (1 + 0.6 * copies) ** 2)
 
     @property
     def n_images(self) -> int:

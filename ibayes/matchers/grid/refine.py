@@ -21,12 +21,12 @@ from ibayes.model.pose import Pose, fit_pose
 MARGIN = WINDOW_SIDE // 2 + 4  # pixels of a patch beyond its outermost nodes
 BACKGROUND_SAMPLES = 700  # pixels that estimate a node's mean likelihood
 MATCH_RATE = 0.7  # how often a node on the object matches
-SHARE = 1 / 6  # of a neighbourhood's evidence that is its own, since neighbourhoods overlap
-COUPLING = 0.5  # neighbours see the same pixels, so each counts for less than one measurement
+SHARE = 1 / 9  # of a neighbourhood's evidence that is its own, since neighbourhoods overlap
+COUPLING = 0.3  # neighbours see the same pixels, so each counts for less than one measurement
 USUAL_SPACING = 8.0  # for which the bumps' widths are stated
 WORTH_A_LOOK = 0.06  # the share of the nodes around one that must show the object
 PRIOR_WEIGHT = 1.5  # more nodes count the same pixels again here than in the search
-MANY = 150  # nodes
+MANY = 200  # nodes
 OWN_PULL = 0.8  # the share of the way from the bent shape to its own peak that a matched node goes
 
 
@@ -109,7 +109,7 @@ def uncertainty_factor(fit: Fit, model: ObjectModel) -> float:
     scaled = np.linalg.solve(fit.covariances, offsets[..., None])[..., 0]
     weights = fit.association * model.seen[fit.nodes] ** 2 + 1e-9
     stray = np.average(np.sqrt((offsets * scaled).sum(axis=1)), weights=weights)
-    return float(np.clip(stray**3, 0.1, 10))
+    return float(np.clip(2 * stray**4, 0.1, 12))
 
 
 def refine(model: ObjectModel, photo: Photo, pose: Pose, nodes: Array, shape: Array, trust: Array, stage: Stage) -> Fit:

@@ -24,17 +24,16 @@ def review(
     hypothesis: Hypothesis, held: tuple[Array, ...], pinned: bool, settings: GridSettings, n_threads: int
 ) -> Hypothesis:
     """Return the hypothesis with all its matches made again. If `pinned`, the user has shown where the object is."""
-    old = hypothesis.sightings
-    typical = np.median([sighting.match.score for sighting in old if sighting.match.found and not sighting.seed])
+    old, bar = hypothesis.sightings, hypothesis.bar(settings.threshold)
 
     def again(index: int) -> Sighting:
         model, photo = learn_all(hypothesis.blank, old[:index] + old[index + 1 :]), Photo(held[index])
         fit = same = coarse_fit(model, photo, old[index].pose, settings)
-        if same.evidence < max(DOUBTFUL * typical, settings.threshold) and not (pinned and index == 0):
+        if same.evidence < max(DOUBTFUL * hypothesis.typical_score, bar) and not (pinned and index == 0):
             fit = max([same, *best_fits(model, photo, settings)], key=lambda fit: fit.evidence)
-        if not old[index].seed or fit.evidence > DECISIVE * max(same.evidence, settings.threshold):
-            return sight(model, photo, fit, index == 0 or fit.evidence > settings.threshold, settings)
-        if same.evidence > settings.threshold:
+        if not old[index].seed or fit.evidence > DECISIVE * max(same.evidence, bar):
+            return sight(model, photo, fit, index == 0 or fit.evidence > bar, settings)
+        if same.evidence > bar:
             return with_moved_nodes(old[index], sight(model, photo, same, True, settings))
         return old[index]
 

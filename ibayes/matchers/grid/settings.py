@@ -20,6 +20,8 @@ class Stage:
         The filters' width, as in `GaborBank`.
     detailed : bool
         Even out the contrast before filtering, and add amplitudes to the jets.
+    softness : float
+        A band counts as flat below this share of its typical norm.
     beta : float
         The steepness of the likelihood (4.20).
     log_kappa : float
@@ -34,6 +36,7 @@ class Stage:
     frequencies: tuple[float, ...]
     sigma: float = 2.5
     detailed: bool
+    softness: float
     beta: float
     log_kappa: float
     spreads: tuple[float, ...]
@@ -41,6 +44,7 @@ class Stage:
 
     def __post_init__(self) -> None:
         check_range("step", self.step, 1, 4)
+        check_range("softness", self.softness, 0, 10)
         check_range("beta", self.beta, 1, 25)  # beyond that, a sum of likelihoods can overflow
         check_range("log_kappa", self.log_kappa, -10, 10)
         check_range("the number of spreads", len(self.spreads), 1, 20)
@@ -55,6 +59,7 @@ COARSE = Stage(
     step=2.0,
     frequencies=(0.555, 0.278),
     detailed=False,
+    softness=0.07,
     beta=14.0,
     log_kappa=0.7,
     spreads=(6.0, 4.5, 3.5),
@@ -64,10 +69,11 @@ FINE = Stage(
     step=1.0,
     frequencies=(1.4, 0.6),
     detailed=True,
+    softness=0.15,
     beta=20.0,
     log_kappa=0.8,
     spreads=(2.8, 2.0),
-    bumps=((2.2, 32.0),),
+    bumps=((2.9, 26.0),),
 )
 
 
@@ -100,8 +106,8 @@ class GridSettings(MatcherSettings):
     coarse, fine : Stage
     """
 
-    spacing: float = 8.0
-    max_nodes: int = 1200
+    spacing: float = 6.0
+    max_nodes: int = 1500
     prior: float = 0.3
     region_prior: float = 0.6
     search_nodes: int = 100

@@ -12,9 +12,8 @@ THESIS_SETTINGS = ("m1-thesis", "m2-thesis", "m3-thesis")
 LOCATORS = ("ebgm", "aam", "simple", "covariance")
 EBGM_TRAINING = (1, 5, 9)
 
-# What follows the method's name in a variant, such as "m3-upright": its wording, and its fields of `Run`.
-VARIANTS: dict[str, tuple[str, dict[str, Any]]] = {
-    "": ("", {}),
+# What may follow the method's name in a variant, such as "m3-upright-thesis": its wording, and its fields of `Run`.
+CHANGES: dict[str, tuple[str, dict[str, Any]]] = {
     "thesis": (", thesis settings", {"preset": "thesis"}),
     "heavy": (", 300 particles", {"option": {"n_particles": 300}}),
     "upright": (", upright", {"upright": True}),
@@ -29,16 +28,21 @@ _MATCHING: _Sets = {
     "sign": ({"data": "scene:sign", "sequences": 20}, (*METHODS, "m2-thesis")),
     "imm-clutter": ({"data": "imm-clutter", "sequences": 40}, (*METHODS, *THESIS_SETTINGS)),
 }
+# The defaults leave M3 almost no errors on Caltech faces, so the thesis's changes to it are made to its own settings.
+_M3_CHANGED = ("m3-upright", "m3-fixed", "m3-heavy-thesis", "m3-upright-thesis", "m3-fixed-thesis")
 _SMALL = {"size": (200, 256)}  # the thesis detects in images 200 pixels high
 _DETECTION: _Sets = {
     "cat": ({"data": "scene:cat", "scene": _SMALL, "sequences": 10}, METHODS),
     "turned-cat": ({"data": "scene:cat", "scene": {**_SMALL, "max_angle": 3.14}, "sequences": 10}, METHODS),
     "caltech-faces": (
         {"data": "caltech-faces", "backgrounds": "backgrounds", "sequences": 20},
-        (*METHODS, *THESIS_SETTINGS, "m3-heavy", "m3-upright", "m3-fixed", "grid-fixed"),
+        (*METHODS, *THESIS_SETTINGS, *_M3_CHANGED, "grid-fixed"),
     ),
     "bioid": ({"data": "bioid", "size": 269, "backgrounds": "backgrounds", "sequences": 15}, METHODS),
-    "admirals": ({"data": "admirals", "backgrounds": "backgrounds", "sequences": 15}, (*METHODS, "m3-heavy")),
+    "admirals": (
+        {"data": "admirals", "backgrounds": "backgrounds", "sequences": 15},
+        (*METHODS, "m3-heavy", "m3-thesis"),
+    ),
 }
 
 
@@ -64,8 +68,8 @@ def variant_label(variant: str) -> str:
     >>> variant_label("m3-heavy")
     'M3, 300 particles'
     """
-    method, _, change = variant.partition("-")
-    return (method if method == "grid" else method.upper()) + VARIANTS[change][0]
+    method, *changes = variant.split("-")
+    return (method if method == "grid" else method.upper()) + "".join(CHANGES[change][0] for change in changes)
 
 
 def _all_runs() -> Iterator[tuple[str, Run]]:
@@ -86,5 +90,5 @@ def _all_runs() -> Iterator[tuple[str, Run]]:
 
 
 def _fields(variant: str) -> dict[str, Any]:
-    method, _, change = variant.partition("-")
-    return {"method": method, **VARIANTS[change][1]}
+    method, *changes = variant.split("-")
+    return {"method": method} | {key: value for change in changes for key, value in CHANGES[change][1].items()}

@@ -40,11 +40,13 @@ def plot_matched_sequence(images: Sequence[Array], history: Sequence[Match], obj
     return figure
 
 
-def plot_aligned_objects(images: Sequence[Array], history: Sequence[Match], aligned: Sequence[Array]) -> Figure:
-    """Matches, and below them the same images warped onto the first and cut to its nodes (Figures 5.4 and 5.9)."""
+def plot_aligned_objects(
+    images: Sequence[Array], history: Sequence[Match], object_nodes: Array, aligned: Sequence[Array]
+) -> Figure:
+    """Matches, and below them the same images warped onto the first and cut to the object (Figures 5.4 and 5.9)."""
     row = "i" * len(images)
     figure, axes = style.panels(row, row, height=0.75 * style.WIDTH / len(images) + 0.3)
-    colours, first = node_colours(history), history[0].points[np.isin(history[0].node_ids, history[-1].node_ids)]
+    colours, first = node_colours(history, object_nodes), history[0].points[np.isin(history[0].node_ids, object_nodes)]
     (left, top), (right, bottom) = first.min(axis=0) - 12, first.max(axis=0) + 12
     for index, (image, match, warped) in enumerate(zip(images, history, aligned, strict=True)):
         draw_match(axes[index], image, match, colours=colours)

@@ -121,10 +121,15 @@ FIGURES = {  # number: title, plot, the runs' common prefix, and their variants
     "5.13": ("BioID faces", _SCORE, "detect_bioid", METHODS),
     "5.14": ("red admirals", _SCORE, _ADMIRALS, METHODS),
     "5.15": ("M3 on red admirals, as sequences are added", _convergence, _ADMIRALS, ("m3",)),
-    "5.16": ("more particles on Caltech faces", _BOTH, _CALTECH, ("m3", "m3-heavy")),
-    "5.17": ("fewer invariances on Caltech faces", _BOTH, _CALTECH, ("m3", "m3-upright", "m3-fixed", "grid-fixed")),
+    "5.16": ("more particles on Caltech faces", _BOTH, _CALTECH, ("m3-thesis", "m3-heavy-thesis", "m3")),
+    "5.17": (
+        "fewer invariances on Caltech faces",
+        _BOTH,
+        _CALTECH,
+        ("m3-thesis", "m3-upright-thesis", "m3-fixed-thesis"),
+    ),
     "5.18": ("more particles on red admirals", _BOTH, _ADMIRALS, ("m3", "m3-heavy")),
-    "5.19": ("red admirals", _scores("eer_accuracy"), _ADMIRALS, ("m3-heavy", "grid")),
+    "5.19": ("red admirals", _scores("eer_accuracy"), _ADMIRALS, ("m3-thesis", "m3-heavy", "grid")),
     "5.20": ("time on Caltech faces", _of_tables(plot_time_by_position), _CALTECH, (*METHODS, "m3-fixed")),
 }
 

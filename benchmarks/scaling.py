@@ -28,7 +28,7 @@ def node_settings(method: str, n_nodes: int) -> dict[str, Any]:
     settings: dict[str, dict[str, Any]] = {
         "m1": {"node_rows": rows, "node_columns": round(n_nodes / rows)},
         "m2": {"n_nodes": n_nodes},
-        "m3": {"n_particles": n_nodes},  # one candidate node for each particle
+        "m3": {"n_particles": n_nodes, "set_share": 0.2},  # a candidate node each; larger sets would pass its limit
         "grid": {"max_nodes": n_nodes, "spacing": 3},
     }
     return settings[method]

@@ -143,6 +143,10 @@ def test_kernel_selection_covers_every_look_with_few_kernels():
     assert len(select_kernels(jets[:2], beta=50)) == 2 and len(select_kernels(jets[[0] * 5], beta=50)) == 1
 
 
+def test_sets_grow_with_the_pool_up_to_a_limit():
+    assert [FullMatcher(n_particles=n).settings.max_nodes for n in (1, 100, 300, 1000)] == [3, 50, 150, 150]
+
+
 @pytest.mark.parametrize("settings", [{"n_angles": 5}, {"n_rounds": 1}, {"n_particles": 2000}, {"alpha": np.nan}])
 def test_a_bad_setting_is_named(settings):
     with pytest.raises(ValueError, match=next(iter(settings))):

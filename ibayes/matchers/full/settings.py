@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from ibayes._checks import check_range
 from ibayes.matchers.particles.settings import MOST_WINDOWS, THESIS_CHOICES, ParticleSettings, octaves
 
+LARGEST_SET = 150  # or the time would grow with the square of the number of particles
+
 
 @dataclass(frozen=True, kw_only=True)
 class FullSettings(ParticleSettings):
@@ -16,7 +18,7 @@ class FullSettings(ParticleSettings):
     energy_exponent : float
         Candidates are maxima of the Gabor energy to this power. Below 1, strong clutter takes fewer of them.
     set_share : float
-        The largest node set, as a share of the pool.
+        The largest node set, as a share of the pool; never over 150 nodes.
     n_angles : int
         Angles at which the key nodes are sought, all the way round; an even number. `upright` tries three.
     survivor_share : float
@@ -64,7 +66,7 @@ class FullSettings(ParticleSettings):
     @property
     def max_nodes(self) -> int:
         """Nmax, the most nodes in one set."""
-        return max(round(self.set_share * self.n_particles), 3)
+        return min(max(round(self.set_share * self.n_particles), 3), LARGEST_SET)
 
 
 THESIS = FullSettings(

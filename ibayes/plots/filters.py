@@ -71,11 +71,11 @@ def plot_edge_responses(frequency: float, sigmas: Sequence[float]) -> Figure:
     photo.axhline(len(x) // 2, color=style.RED, linestyle="--")
     for sigma, colour, dashes in zip(sigmas, style.COLOURS, itertools.cycle(("-", "--"))):
         amplitude = np.abs(gabor.filter_image(edge, frequency, 0.0, sigma)[len(x) // 2])
-        profile.plot(x, amplitude, dashes, color=colour, label=f"σ = {sigma / np.pi:g}π")
+        profile.plot(x, amplitude, dashes, color=colour, label=f"σ = {sigma:.3g}")
         gain = gabor.transfer_function(omega, omega[:, None], frequency, 0.0, sigma)
         spectrum.contour(omega, omega, gain, [0.5], colors=colour, linestyles=dashes)
     profile.set(xlabel="distance from the edge (pixels)", ylabel="amplitude", title="along the dashed line")
-    spectrum.set(xlabel="ωu", ylabel="ωv", title="half gain", aspect="equal")
+    spectrum.set(xlabel="ω along u", ylabel="ω along v", title="half gain", aspect="equal")
     spectrum.set(xlim=(0, 2 * frequency), ylim=(frequency, -frequency))
     style.legend_below(figure)
     return figure
@@ -112,7 +112,7 @@ def plot_bank_spectrum(bank: GaborBank, level: float = 0.4) -> Figure:
     figure, (outlines, coverage) = style.panels("gG", height=3.8, shares=(4, 4.7))
     reach = min(1.6 * max(bank.frequencies), np.pi)
     omega, best = np.linspace(-reach, reach, 121, dtype=np.float32), np.zeros((121, 121))
-    outlines.set(xlabel="ωu", ylabel="ωv", xlim=(-reach, reach), ylim=(reach, -reach), aspect="equal")
+    outlines.set(xlabel="ω along u", ylabel="ω along v", xlim=(-reach, reach), ylim=(reach, -reach), aspect="equal")
     outlines.set_title(f"{math.prod(bank.shape)} filters, outlined at gain {level:g}")
     for frequency, colour in zip(bank.frequencies, itertools.cycle(style.COLOURS)):
         centres = frequency * np.c_[np.cos(bank.orientations), np.sin(bank.orientations)]
@@ -150,5 +150,5 @@ def _draw_filter(ax: Axes, shape: tuple[int, ...], frequency: float, orientation
 
 def _draw_spectrum(ax: Axes, gain: Array, reach: float, title: str, **look: Any) -> AxesImage:
     """With ωv pointing down, as v does, so that a wave and its frequency have the same direction on screen."""
-    ax.set(xlabel="ωu", ylabel="ωv")
+    ax.set(xlabel="ω along u", ylabel="ω along v")
     return style.show_field(ax, gain, title, extent=(-reach, reach, reach, -reach), **look)

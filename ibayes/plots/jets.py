@@ -89,7 +89,7 @@ def plot_steering_weights(bank: GaborBank, frequency: float, scale: float, angle
         beside = centre + 0.25 * frequency * np.sign(centre - used.mean())
         ax.text(beside.real, beside.imag, f"{weight:.2f}", ha="center", va="center")
     reach = 1.3 * max(np.abs(used).max(), frequency)
-    ax.set(xlabel="ωu", ylabel="ωv", aspect="equal", xlim=(-reach, reach), ylim=(reach / 3, -reach))
+    ax.set(xlabel="ω along u", ylabel="ω along v", aspect="equal", xlim=(-reach, reach), ylim=(reach / 3, -reach))
     ax.set_title(f"the object is scaled by {scale:g} and turned by {math.degrees(angle):.0f}°")
     style.legend_below(figure)
     return figure

@@ -72,9 +72,10 @@ def detection_table(data: str, results: Results) -> Table:
 
 
 def detection_runs(data: str, results: Results) -> dict[str, str]:
-    """Return the name of each variant's detection run on a set, with the grid method last."""
+    """Return the name of each variant's detection run on a set: the defaults, with grid last, then the thesis's."""
     variants = [name.rpartition("_")[2] for name in results.names() if name.startswith(f"detect_{data}_")]
-    return {variant: f"detect_{data}_{variant}" for variant in sorted(variants, key=lambda v: v.startswith("grid"))}
+    variants.sort(key=lambda v: (v.endswith("-thesis"), v.startswith("grid"), v.removesuffix("-thesis")))
+    return {variant: f"detect_{data}_{variant}" for variant in variants}
 
 
 def _lambda_rows(results: Results) -> Iterable[Row]:

@@ -115,7 +115,7 @@ cdef inline void step(
 
 def multinomial(const double[::1] weights, double total, double[::1] points, double[::1] sums, Py_ssize_t[::1] out):
     """Ordered uniform points. `points` comes as their len(out) + 1 exponential gaps; `sums` is working space."""
-    cdef Py_ssize_t k, walk, safe_steps = 1, n = weights.shape[0], size = out.shape[0]
+    cdef Py_ssize_t _, k, walk, safe_steps = 1, n = weights.shape[0], size = out.shape[0]
     cdef Py_ssize_t[WALKS] i, j, end
     cdef double scale, running = 0
     with nogil:
@@ -136,7 +136,7 @@ def multinomial(const double[::1] weights, double total, double[::1] points, dou
             safe_steps = size
             for walk in range(WALKS):
                 safe_steps = min(safe_steps, end[walk] - j[walk])
-            for k in range(safe_steps):
+            for _ in range(safe_steps):
                 for walk in range(WALKS):
                     step(&sums[0], &points[0], &i[walk], &j[walk], &out[0])
         for walk in range(WALKS):

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from scipy import ndimage
@@ -89,7 +90,7 @@ def make_pair(
 
 @lru_cache(maxsize=32)
 def _material(name: str, seed: int) -> tuple[Scene, Array]:
-    still = {"max_angle": 0, "scale_range": (1, 1), "shift": 0, "deformation": 0, "lighting": 0}
+    still: dict[str, Any] = {"max_angle": 0, "scale_range": (1, 1), "shift": 0, "deformation": 0, "lighting": 0}
     scene = make_scene(name, 2, rng=seed, size=SIZE, object_size=0.62, **still)
     return scene, make_backgrounds(1, rng=seed + 1, size=SIZE)[0]
 

@@ -12,7 +12,7 @@ from ibayes.baselines.pairs import aligned_faces, make_pair
 from ibayes.explorers.framework import Explorer, choice, slider
 from ibayes.plots.object_models import plot_keypoint_votes, plot_reconstruction, plot_search
 
-_SUBJECTS = {
+_SUBJECTS: dict[str, dict[str, Any]] = {
     "cat": {"name": "cat"},
     "sign": {"name": "sign"},
     "the same face": {"name": "faces"},

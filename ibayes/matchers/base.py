@@ -221,7 +221,7 @@ class Matcher(ABC, Generic[Settings, State, Step]):
     @classmethod
     def load(cls, path: str | os.PathLike[str], *, n_threads: int | None = None) -> Self:
         """Read a saved matcher of this method."""
-        layout = Memory[type(cls.presets["default"]), cls.state_type]  # type: ignore[misc, name-defined]
+        layout: Any = Memory[type(cls.presets["default"]), cls.state_type]  # type: ignore[misc]
         matcher = cls(n_threads=n_threads)
         matcher._memory = load_archive(path, cls.name, layout)
         return matcher

@@ -115,7 +115,7 @@ def root_median_log_kappa(log_gammas: ArrayLike) -> Array:
 
     This is (4.47) for nodes that all lie on the object, against as many background nodes of similarity zero.
     """
-    return np.median(log_gammas, axis=-1) / 2
+    return np.median(np.asarray(log_gammas), axis=-1) / 2
 
 
 def log_likelihood_ratio(correct: ArrayLike, false: ArrayLike, log_kappa: ArrayLike, prior: ArrayLike = 0.5) -> Array:

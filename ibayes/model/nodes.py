@@ -41,8 +41,9 @@ def window_maxima(
     [[12.0, 8.0], [33.0, 11.0]]
     """
     mask = np.ones(energy.shape, bool) if mask is None else mask
+    used_rows, used_columns = np.asarray(mask.any(axis=1)), np.asarray(mask.any(axis=0))
     nodes = []
-    for rows, columns in product(_spans(mask.any(axis=1), shape[0], gap), _spans(mask.any(axis=0), shape[1], gap)):
+    for rows, columns in product(_spans(used_rows, shape[0], gap), _spans(used_columns, shape[1], gap)):
         window, allowed = energy[rows, columns], mask[rows, columns]
         if allowed.any():
             bell = np.outer(*(np.exp(-0.5 * np.linspace(-2, 2, side) ** 2) for side in window.shape))

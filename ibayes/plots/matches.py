@@ -4,6 +4,7 @@ import gc
 import io
 import math
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -74,7 +75,8 @@ def plot_matches(
     columns = columns or _column_count(count)
     width = width or max(style.WIDTH, columns * _SMALLEST_PANEL)
     colours = node_colours(matches, object_nodes) if colours is None else colours
-    figure = style.Picture(dpi=dpi, layout="none", facecolor="white")
+    figure = style.Picture(dpi=dpi, facecolor="white")
+    figure.set_layout_engine("none")
     pictures = [_grey_picture(image, round(width / columns * figure.dpi)) for image in images]
     aspect = float(np.median([shape[0] / shape[1] for _, shape in filter(None, pictures)] or [0.75]))
     panels = _add_panels(figure, count, columns, width, min(max(aspect, 0.4), 1.4), _CAPTION_HEIGHT * caption)
@@ -140,8 +142,8 @@ def node_colours(matches: Sequence[Match], object_nodes: ArrayLike | None = None
         ids, places = ids[wanted], places[wanted]
     # Ranks spread the colours evenly, wherever the nodes cluster. Equal coordinates get equal ranks.
     across, down = (np.searchsorted(np.sort(axis), axis) / max(len(ids) - 1, 1) for axis in places.T)
-    hues = colormaps["plasma"](0.05 + 0.92 * across)[:, :3]
-    paleness = 0.45 * (1 - down[:, None])
+    hues = np.asarray(colormaps["plasma"](0.05 + 0.92 * across))[:, :3]
+    paleness = 0.45 * (1 - np.reshape(down, (-1, 1)))
     return dict(zip(ids.tolist(), hues + paleness * (1 - hues), strict=True))
 
 
@@ -208,13 +210,11 @@ def _draw_nodes(ax: Axes, match: Match, colours: Mapping[int, Array], panel_widt
     smallest = np.where(coloured, 0.5, 0.3) if match.found else 0.8
     diameters = max(largest, 2.5) * (smallest + (1 - smallest) * match.association) * np.where(coloured, 1.0, 0.55)
     order = np.argsort(coloured, kind="stable")  # the object's nodes go on top
-    ax.scatter(
-        *match.points[order].T,
-        s=diameters[order] ** 2,
-        facecolors=faces[order] if match.found else "none",
-        edgecolors="black" if match.found else faces[order],
-        linewidths=np.minimum(diameters[order] / 10, 0.3) if match.found else diameters[order] / 4,
-    )
+    (x, y), faces, diameters = match.points[order].T, faces[order], diameters[order]
+    look: dict[str, Any] = {"facecolors": faces, "edgecolors": "black", "linewidths": np.minimum(diameters / 10, 0.3)}
+    if not match.found:
+        look = {"facecolors": "none", "edgecolors": faces, "linewidths": diameters / 4}
+    ax.scatter(x, y, s=diameters**2, **look)
 
 
 def _node_spacing(ax: Axes, points: Array, panel_width: float) -> float:

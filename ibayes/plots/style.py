@@ -88,7 +88,8 @@ def panels(
     """
     heights = np.broadcast_to(height, len(rows))
     total = heights.sum() + _TEXT_LINE * (bool(title) + legend)
-    figure = Picture(figsize=(width, total), dpi=DPI, layout="none", facecolor="white")
+    figure = Picture(figsize=(width, total), dpi=DPI, facecolor="white")
+    figure.set_layout_engine("none")
     FigureCanvasAgg(figure)
     if title:
         figure.suptitle(title, y=1 - 0.06 / total, fontsize=FONT_SIZE + 1, parse_math=False)

@@ -1,6 +1,7 @@
 """Exercises of notebook 2: the arithmetic of the classical object models."""
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
 
@@ -29,7 +30,7 @@ def contrast_and_brightness(seed: int = 0) -> Exercise:
     template = rng.random((9, 9))
     window = rng.uniform(0.3, 0.7) * template + rng.uniform(0.1, 0.3) + rng.normal(0, 0.04, (9, 9))
     ratio = window.std() / template.std()
-    mistakes = {
+    mistakes: dict[str, ArrayLike] = {
         "That turns the window into the template; go the other way.": np.polyfit(window.ravel(), template.ravel(), 1),
         "The ratio of the spreads counts the noise as contrast.": (ratio, window.mean() - ratio * template.mean()),
     }

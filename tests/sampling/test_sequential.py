@@ -26,7 +26,7 @@ def metropolis_move(points, rng):
     "options",
     [{"scheme": scheme} for scheme in sampling.SCHEMES]
     + [{"alpha": 0}, {"alpha": 1 / 3}, {"move": metropolis_move}, {"alpha": 0.5, "move": metropolis_move}],
-    ids=str,
+    ids="-".join,
 )
 def test_a_conjugate_model_gives_the_closed_form_posterior_and_evidence(options):
     populations = list(sampling.smc(log_joint, from_prior, 4, 60_000, rng=0, **options))

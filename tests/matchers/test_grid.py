@@ -80,6 +80,13 @@ def test_what_only_later_images_share_is_not_the_object():
     assert [match.found for match in matcher.history] == [True, False, False, False, True]
 
 
+def test_an_object_in_every_image_beats_a_background_that_half_of_them_share():
+    scene, wall = make_scene("faces", 8, rng=14, object_size=0.5), make_scene("sign", 2, rng=14, absent=[1]).images[1]
+    images, walled = scene.images.copy(), [0, 1, 4, 6]
+    images[walled] = np.where(scene.masks[walled], images[walled], wall)
+    assert errors(learnt(images, upright=True), scene).max() < 5
+
+
 def test_a_start_from_a_later_image_reports_against_the_first():
     from ibayes.matchers.grid.review import restart
 

@@ -1,6 +1,5 @@
 """Rival histories. One pair of images often leaves open which object they share; later images settle it."""
 
-import math
 import statistics
 from dataclasses import dataclass, field, replace
 
@@ -16,7 +15,7 @@ from ibayes.matchers.grid.settings import GridSettings
 from ibayes.matchers.match import Match
 from ibayes.model.pose import Pose
 
-BEAM = 1.8  # a history is dropped when it falls this far behind the best
+BEAM = 1.4  # a history is dropped when it falls this far behind the best
 RECENT = 20  # images
 WEAK = 0.25  # of the typical score
 
@@ -88,10 +87,10 @@ def best_fits(model: ObjectModel, photo: Photo, settings: GridSettings, n_thread
 def merit(score: float, threshold: float, bar: float) -> float:
     """Return what finding the object with this score adds to a history, against not finding it.
 
-    It grows ever more slowly, since the object is what *many* images share. Two photos before the same wall share
+    It never passes one, since the object is what *many* images share. Two photos before the same wall share
     that wall far more exactly.
     """
-    return math.log(score / threshold) if score > bar else score / bar - 1
+    return 1 - threshold / score if score > bar else score / bar - 1
 
 
 def branches(parent: Hypothesis, photo: Photo, settings: GridSettings, n_threads: int) -> list[Branch]:

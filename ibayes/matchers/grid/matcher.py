@@ -14,7 +14,7 @@ from ibayes.matchers.grid.hypotheses import Branch, Hypothesis, begin, branches,
 from ibayes.matchers.grid.jets import Photo
 from ibayes.matchers.grid.model import NEAR
 from ibayes.matchers.grid.refine import sight
-from ibayes.matchers.grid.review import restart, review, unconvincing
+from ibayes.matchers.grid.review import next_seed, restart, review, unconvincing
 from ibayes.matchers.grid.search import PosePosterior, pose_posterior
 from ibayes.matchers.grid.settings import GridSettings
 from ibayes.matchers.match import Match
@@ -91,7 +91,7 @@ class GridMatcher(Matcher[GridSettings, GridState, GridStep]):
         if holding and n_found > 2 and (settled or (best.found and n_found in settings.reviews)):
             winner = review(winner, held, state.pinned, settings, self.n_threads)
         if len(held) in settings.restarts and not state.pinned and unconvincing(winner):
-            fresh = restart(held, settings.restarts.index(len(held)) + 1, settings, self.n_threads)
+            fresh = restart(held, next_seed(winner, settings.restarts.index(len(held))), settings, self.n_threads)
             if fresh is not None and fresh.evidence > winner.evidence:
                 winner, rivals = fresh, [winner, *rivals]
         if settled:

@@ -17,7 +17,7 @@ from ibayes.matchers.grid.settings import GridSettings
 
 DOUBTFUL = 0.7  # of the typical score; an image below it is searched afresh
 DECISIVE = 1.5  # times the score at its own place, which moves the nodes of the seed image elsewhere
-CONVINCING = 0.4  # merit per image
+CONVINCING = 0.5  # merit per image
 
 
 def review(
@@ -41,8 +41,15 @@ def review(
 
 
 def unconvincing(hypothesis: Hypothesis) -> bool:
-    """Say whether the matches so far are so weak that the first image may be a poor view of the object."""
+    """Say whether the matches so far are so weak or few that the model may be a poor one, or of the wrong thing."""
     return hypothesis.evidence < CONVINCING * (len(hypothesis.history) - 1)
+
+
+def next_seed(hypothesis: Hypothesis, turn: int) -> int:
+    """Choose an image to start from: by turns, those that the hypothesis does not explain, if there are any."""
+    later = range(1, len(hypothesis.history))
+    choices = [index for index in later if not hypothesis.history[index].found] or later
+    return choices[turn % len(choices)]
 
 
 def restart(held: tuple[Array, ...], seed: int, settings: GridSettings, n_threads: int) -> Hypothesis | None:

@@ -100,7 +100,7 @@ class GridSettings(MatcherSettings):
     reviews : tuple of int
         When the object has been found this many times, the images so far are matched again.
     restarts : tuple of int
-        After this many images, if the matches are weak, start afresh from the second image, then the third, and so on.
+        After this many images, if the matches are weak, start afresh from a later one.
     max_held : int
         The most images that are held for those reviews.
     coarse, fine : Stage

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.ndimage import map_coordinates
 
-from ibayes._checks import check_range
+from ibayes._checks import check_ranges
 from ibayes._types import Array, Seed
 from ibayes.datasets import _subjects
 from ibayes.datasets._drawing import resized, smooth_noise
@@ -60,8 +60,7 @@ class SceneSettings:
 
     def __post_init__(self) -> None:
         limits = {"object_size": (0.1, 2), "max_angle": (0, math.pi), "deformation": (0, 0.1), "lighting": (0, 3)}
-        for name, (low, high) in (limits | dict.fromkeys(("shift", "occlusion", "noise", "clutter"), (0, 1))).items():
-            check_range(name, getattr(self, name), low, high)
+        check_ranges(self, **limits, shift=(0, 1), occlusion=(0, 1), noise=(0, 1), clutter=(0, 1))
         if len(self.scale_range) != 2 or not 0.2 <= self.scale_range[0] <= self.scale_range[1] <= 4:
             raise ValueError(f"scale_range must be (low, high) between 0.2 and 4, not {self.scale_range!r}")
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from numbers import Integral
 
-from ibayes._checks import check_range
+from ibayes._checks import check_ranges
 from ibayes.matchers.base import MatcherSettings
 
 CHOICES = {"shape_prior": ("marginal", "plug-in"), "proposal": ("conditional", "mixture")}
@@ -106,8 +106,7 @@ class BasicSettings(MatcherSettings):
         for name in COUNTS:
             if not isinstance(getattr(self, name), Integral):
                 raise TypeError(f"{name} must be a whole number, not {getattr(self, name)!r}")
-        for name, (lowest, highest) in {**COUNTS, **AMOUNTS}.items():
-            check_range(name, getattr(self, name), lowest, highest)
+        check_ranges(self, **COUNTS, **AMOUNTS)
 
 
 THESIS = BasicSettings(

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ibayes._checks import check_range
+from ibayes._checks import check_range, check_ranges
 from ibayes.matchers.particles.settings import MOST_WINDOWS, ROOT_TWO_PI, THESIS_CHOICES, ParticleSettings, octaves
 
 
@@ -50,8 +50,8 @@ class ExtendedSettings(ParticleSettings):
         super().__post_init__()
         self._check_lists(angles=(16, -math.pi, math.pi))
         self._check_counts(n_nodes=(1, 1200), max_rounds=(1, 50), langevin_steps=(0, 100), most_relocated=(0, 1200))
-        self._check_ranges(
-            pull=(0, 100), settled_variance=(0, 1e6), langevin_step_size=(1e-3, 10), relocate_below=(0, 1)
+        check_ranges(
+            self, pull=(0, 100), settled_variance=(0, 1e6), langevin_step_size=(1e-3, 10), relocate_below=(0, 1)
         )
         check_range("n_particles times n_nodes", self.n_particles * self.n_nodes, 1, MOST_WINDOWS)
 

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from ibayes._checks import check_range
+from ibayes._checks import check_range, check_ranges
 from ibayes.matchers.particles.settings import MOST_WINDOWS, THESIS_CHOICES, ParticleSettings, octaves
 
 LARGEST_SET = 150  # or the time would grow with the square of the number of particles
@@ -57,8 +57,8 @@ class FullSettings(ParticleSettings):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_counts(n_angles=(2, 72), n_rounds=(2, 50), most_added=(0, 2000), fewest_kernels=(1, 64))
-        self._check_ranges(energy_exponent=(0.1, 4), set_share=(0.01, 1), survivor_share=(0.01, 1), alpha=(0, 1))
-        self._check_ranges(second_image_threshold=(0, 1), remove_below=(0, 1))
+        check_ranges(self, energy_exponent=(0.1, 4), set_share=(0.01, 1), survivor_share=(0.01, 1), alpha=(0, 1))
+        check_ranges(self, second_image_threshold=(0, 1), remove_below=(0, 1))
         check_range("n_particles times the nodes of a set", self.n_particles * self.max_nodes, 1, MOST_WINDOWS)
         if self.n_angles % 2:
             raise ValueError(f"n_angles must be even, not {self.n_angles}")

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ibayes._checks import check_range
+from ibayes._checks import check_range, check_ranges
 from ibayes.matchers.base import MatcherSettings
 
 
@@ -133,8 +133,7 @@ class GridSettings(MatcherSettings):
             "threshold": (0.1, 10_000),
             "max_held": (0, 100),
         }
-        for name, (lowest, highest) in limits.items():
-            check_range(name, getattr(self, name), lowest, highest)
+        check_ranges(self, **limits)
         for name in ("reviews", "restarts"):
             for place, count in enumerate(getattr(self, name)):
                 check_range(f"each of the rising {name}", count, place + 3, 100)

@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ibayes._checks import check_range
+from ibayes._checks import check_range, check_ranges
 from ibayes.gabor import GaborBank
 from ibayes.matchers.base import MatcherSettings
 
@@ -106,9 +106,9 @@ class ParticleSettings(MatcherSettings):
         self._check_lists(scales=(16, *SCALE_LIMITS))
         self._check_counts(n_orientations=(2, 16), margin=(0, 16), max_kernels=(1, 64), shape_memory=(1, 100))
         self._check_counts(n_particles=(1, 2000), pose_subdivisions=(1, 16))
-        self._check_ranges(sigma=(1, 8), softness=(0, 2), beta=(1, 200), variance=(1, 100), variance_degrees=(1, 1000))
-        self._check_ranges(initial_association=(0.01, 0.99), object_threshold=(0, 1), kernel_above=(0, 1))
-        self._check_ranges(scale_step=(1e-3, 0.5), angle_step=(1e-3, 1), widening=(0, 4), found_above=(-1e6, 1e6))
+        check_ranges(self, sigma=(1, 8), softness=(0, 2), beta=(1, 200), variance=(1, 100), variance_degrees=(1, 1000))
+        check_ranges(self, initial_association=(0.01, 0.99), object_threshold=(0, 1), kernel_above=(0, 1))
+        check_ranges(self, scale_step=(1e-3, 0.5), angle_step=(1e-3, 1), widening=(0, 4), found_above=(-1e6, 1e6))
         self._check_choices(kappa=("image", "thesis"), start=("evidence", "thesis"), score=("evidence", "thesis"))
 
     @property
@@ -121,12 +121,8 @@ class ParticleSettings(MatcherSettings):
         """The large bank. Its other half turn of orientations is the complex conjugates."""
         return GaborBank(self.extended_frequencies, self.n_orientations, self.sigma, truncate=3)
 
-    def _check_ranges(self, **limits: tuple[float, float]) -> None:
-        for name, (lowest, highest) in limits.items():
-            check_range(name, getattr(self, name), lowest, highest)
-
     def _check_counts(self, **limits: tuple[float, float]) -> None:
-        self._check_ranges(**limits)
+        check_ranges(self, **limits)
         for name in limits:
             if getattr(self, name) % 1:
                 raise ValueError(f"{name} must be a whole number, not {getattr(self, name)!r}")
